@@ -1,0 +1,7 @@
+//! How well a law explains the rows: noise models, fitting, the prior and the score.
+
+mod least_squares;
+mod noise;
+
+pub(crate) use least_squares::{Residuals, minimize, unscaled_covariance};
+pub use noise::{Noise, Spread};

@@ -1,0 +1,5 @@
+//! Any expression, coherent or not: parse, evaluate, print.
+
+mod expr;
+
+pub use expr::{Expr, Function};

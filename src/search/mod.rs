@@ -1,0 +1,67 @@
+//! The search: from a sample to laws ranked by evidence.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::evidence::Noise;
+use crate::formula::{Expr, Function};
+use crate::units::Dimension;
+
+/// What a user may ask of the search.
+#[derive(Debug, Clone)]
+pub(crate) struct Settings {
+    pub seed: u64,
+    /// Multiplies the default amount of work.
+    pub effort: f64,
+    pub time_limit: Option<Duration>,
+    /// `None` allows all of them.
+    pub functions: Option<Vec<Function>>,
+    pub hidden_constants: bool,
+}
+
+/// Why a search ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    /// More search could not have changed the answer.
+    Settled,
+    EffortSpent,
+    TimeLimit,
+    Interrupted,
+}
+
+/// A fitted constant, in coherent SI.
+#[derive(Debug, Clone)]
+pub(crate) struct FoundConstant {
+    pub name: String,
+    pub value: f64,
+    pub dimension: Dimension,
+}
+
+/// One law, fitted on all rows and written as a person would.
+#[derive(Debug, Clone)]
+pub(crate) struct Found {
+    /// Over the columns' and the constants' names, in coherent SI.
+    pub formula: Expr,
+    pub constants: Vec<FoundConstant>,
+    /// Of the constants' values, each divided by its own magnitude so that 1e-200 does not underflow.
+    pub relative_covariance: Vec<Vec<f64>>,
+    pub noise: Noise,
+    /// Log prior plus log marginal likelihood. Comparable between searches of one target.
+    pub log_evidence: f64,
+    /// The code length of the structure, in nats.
+    pub complexity: f64,
+    /// Rows of the sample that lie too far off the law to be noise.
+    pub outliers: Vec<usize>,
+}
+
+/// The best distinct laws, in order of evidence, then simpler and more accurate alternatives.
+#[derive(Debug, Clone)]
+pub(crate) struct Outcome {
+    /// Between one and ten.
+    pub laws: Vec<Found>,
+    /// The log evidence of "the target is a constant plus noise".
+    pub null_log_evidence: f64,
+    pub stop: Stop,
+}
