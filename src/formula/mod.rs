@@ -1,5 +1,20 @@
-//! Any expression, coherent or not: parse, evaluate, print.
+//! Any expression, coherent or not: parse, evaluate, differentiate, print.
 
+mod derivative;
+mod dialects;
+mod dimension;
 mod expr;
+mod function;
+mod parse;
+mod print;
+mod program;
+#[cfg(test)]
+mod tests;
 
-pub use expr::{Expr, Function};
+pub(crate) use dialects::{Python, Text};
+pub(crate) use dimension::{Requirement, Role, bounded};
+pub use expr::Expr;
+pub use function::Function;
+pub(crate) use parse::Parsed;
+pub(crate) use print::{Binding, Dialect, Piece};
+pub(crate) use program::Program;

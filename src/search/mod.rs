@@ -1,5 +1,7 @@
 //! The search: from a sample to laws ranked by evidence.
 
+mod placeholder;
+
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -7,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::Noise;
 use crate::formula::{Expr, Function};
 use crate::units::Dimension;
+
+pub(crate) use placeholder::search;
 
 /// What a user may ask of the search.
 #[derive(Debug, Clone)]

@@ -1,0 +1,267 @@
+//! Evaluates expressions over columns.
+//!
+//! They are compiled once into steps that share common parts. The steps run over blocks of rows
+//! that stay in cache, and large tables are split among threads.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::expr::to_float;
+use super::{Expr, Function};
+use crate::error::{Error, Result};
+use crate::units::Rational;
+
+/// Rows that one step handles at a time: 2 kB, so that a law's steps fit in the first-level cache.
+const BLOCK: usize = 256;
+/// Rows that repay handing a task to another thread.
+const TASK: usize = 64 * BLOCK;
+/// Above this, repeated multiplication loses more digits than `powf`.
+const LARGEST_MULTIPLIED_POWER: u64 = 64;
+
+/// Operands are the indices of earlier steps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Step {
+    Column(usize),
+    Parameter(usize),
+    Literal { bits: u64 },
+    Add(usize, usize),
+    Multiply(usize, usize),
+    Divide(usize, usize),
+    Power(usize, usize),
+    SquareRoot(usize),
+    CubeRoot(usize),
+    Call(Function, usize),
+}
+
+/// Expressions compiled for evaluation on many rows, with parameters that may change between runs.
+#[derive(Debug, Clone)]
+pub(crate) struct Program {
+    steps: Vec<Step>,
+    /// Whether each step depends on a column. The others are computed once.
+    varies: Vec<bool>,
+    outputs: Vec<usize>,
+}
+
+impl Program {
+    /// Fails if an expression uses a name that is in neither list.
+    pub fn compile(outputs: &[Expr], columns: &[&str], parameters: &[&str]) -> Result<Self> {
+        let program = Self { steps: Vec::new(), varies: Vec::new(), outputs: Vec::new() };
+        let mut compiler = Compiler { program, known: FxHashMap::default(), columns, parameters };
+        let outputs = outputs.iter().map(|expr| compiler.expr(expr)).collect::<Result<_>>()?;
+        Ok(Self { outputs, ..compiler.program })
+    }
+
+    /// One vector of `rows` values for each compiled expression.
+    pub fn evaluate(&self, columns: &[&[f64]], parameters: &[f64], rows: usize) -> Vec<Vec<f64>> {
+        let mut outputs: Vec<_> = self.outputs.iter().map(|_| vec![0.0; rows]).collect();
+        self.evaluate_into(columns, parameters, outputs.iter_mut().map(Vec::as_mut_slice).collect());
+        outputs
+    }
+
+    /// Fills one slice for each of the first expressions. All have the columns' length.
+    pub fn evaluate_into(&self, columns: &[&[f64]], parameters: &[f64], mut outputs: Vec<&mut [f64]>) {
+        let rows = outputs.first().map_or(0, |output| output.len());
+        if rows <= TASK {
+            return self.run(columns, parameters, 0, &mut outputs);
+        }
+        let mut tasks: Vec<Vec<&mut [f64]>> = (0..rows.div_ceil(TASK)).map(|_| Vec::new()).collect();
+        for output in outputs {
+            tasks.iter_mut().zip(output.chunks_mut(TASK)).for_each(|(task, part)| task.push(part));
+        }
+        tasks.par_iter_mut().enumerate().for_each(|(k, task)| self.run(columns, parameters, k * TASK, task));
+    }
+
+    fn run(&self, columns: &[&[f64]], parameters: &[f64], first_row: usize, outputs: &mut [&mut [f64]]) {
+        let rows = outputs.first().map_or(0, |output| output.len());
+        let needed = self.outputs[..outputs.len()].iter().max().map_or(0, |last| last + 1);
+        let width = rows.min(BLOCK);
+        let mut registers = vec![0.0; needed * width];
+        for start in (0..rows).step_by(BLOCK) {
+            let length = width.min(rows - start);
+            let block = Block { program: self, columns, first_row: first_row + start, width };
+            for index in 0..needed {
+                let (earlier, rest) = registers.split_at_mut(index * width);
+                if self.varies[index] {
+                    block.execute(self.steps[index], parameters, earlier, &mut rest[..length]);
+                } else if start == 0 {
+                    block.execute(self.steps[index], parameters, earlier, &mut rest[..1]);
+                    let value = rest[0];
+                    rest[..width].fill(value);
+                }
+            }
+            for (output, &index) in outputs.iter_mut().zip(&self.outputs) {
+                output[start..start + length].copy_from_slice(&block.values(index, &registers)[..length]);
+            }
+        }
+    }
+}
+
+struct Block<'a> {
+    program: &'a Program,
+    columns: &'a [&'a [f64]],
+    first_row: usize,
+    width: usize,
+}
+
+impl<'a> Block<'a> {
+    fn values(&self, index: usize, registers: &'a [f64]) -> &'a [f64] {
+        match self.program.steps[index] {
+            Step::Column(column) => &self.columns[column][self.first_row..],
+            _ => &registers[index * self.width..],
+        }
+    }
+
+    fn execute(&self, step: Step, parameters: &[f64], registers: &'a [f64], out: &mut [f64]) {
+        fn unary(out: &mut [f64], a: &[f64], f: impl Fn(f64) -> f64) {
+            out.iter_mut().zip(a).for_each(|(out, &a)| *out = f(a));
+        }
+        fn binary(out: &mut [f64], a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) {
+            out.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = f(a, b));
+        }
+        let of = |index| self.values(index, registers);
+        match step {
+            Step::Column(_) => {}
+            Step::Parameter(index) => out.fill(parameters[index]),
+            Step::Literal { bits } => out.fill(f64::from_bits(bits)),
+            Step::Add(a, b) => binary(out, of(a), of(b), |a, b| a + b),
+            Step::Multiply(a, b) => binary(out, of(a), of(b), |a, b| a * b),
+            Step::Divide(a, b) => binary(out, of(a), of(b), |a, b| a / b),
+            Step::Power(a, b) => binary(out, of(a), of(b), f64::powf),
+            Step::SquareRoot(a) => unary(out, of(a), f64::sqrt),
+            Step::CubeRoot(a) => unary(out, of(a), f64::cbrt),
+            Step::Call(function, a) => unary(out, of(a), |a| function.apply(a)),
+        }
+    }
+}
+
+struct Compiler<'a> {
+    program: Program,
+    known: FxHashMap<Step, usize>,
+    columns: &'a [&'a str],
+    parameters: &'a [&'a str],
+}
+
+impl Compiler<'_> {
+    fn emit(&mut self, step: Step) -> usize {
+        let Program { steps, varies, .. } = &mut self.program;
+        *self.known.entry(step).or_insert_with(|| {
+            varies.push(match step {
+                Step::Column(_) => true,
+                Step::Parameter(_) | Step::Literal { .. } => false,
+                Step::Add(a, b) | Step::Multiply(a, b) | Step::Divide(a, b) | Step::Power(a, b) => {
+                    varies[a] || varies[b]
+                }
+                Step::SquareRoot(a) | Step::CubeRoot(a) | Step::Call(_, a) => varies[a],
+            });
+            steps.push(step);
+            steps.len() - 1
+        })
+    }
+
+    fn literal(&mut self, value: f64) -> usize {
+        self.emit(Step::Literal { bits: value.to_bits() })
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Result<usize> {
+        Ok(match expr {
+            Expr::Number(value) => self.literal(*value),
+            Expr::Exact(number) => self.literal(to_float(*number)),
+            Expr::Pi => self.literal(std::f64::consts::PI),
+            Expr::Name(name) => {
+                let place = |names: &[&str]| names.iter().position(|known| known == name);
+                let step = place(self.columns).map(Step::Column).or(place(self.parameters).map(Step::Parameter));
+                self.emit(step.ok_or_else(|| Error::new(format!("no column or constant is called `{name}`")))?)
+            }
+            Expr::Sum(terms) => {
+                let terms = terms.iter().map(|term| self.expr(term)).collect::<Result<Vec<_>>>()?;
+                terms.into_iter().reduce(|a, b| self.emit(Step::Add(a, b))).unwrap_or_else(|| self.literal(0.0))
+            }
+            Expr::Product(factors) => self.product(factors)?,
+            Expr::Power(base, exponent) => match exponent.exact() {
+                Some(power) if *power.numer() < 0 => self.product(std::slice::from_ref(expr))?,
+                Some(power) => self.exact_power(base, power)?,
+                None => {
+                    let step = Step::Power(self.expr(base)?, self.expr(exponent)?);
+                    self.emit(step)
+                }
+            },
+            Expr::Call(function, argument) => {
+                let argument = self.expr(argument)?;
+                self.emit(Step::Call(*function, argument))
+            }
+        })
+    }
+
+    /// Multiplies and divides in the written order, as the printed formula would.
+    fn product(&mut self, factors: &[Expr]) -> Result<usize> {
+        let mut total = None;
+        for factor in factors {
+            let step = match factor {
+                Expr::Power(base, exponent)
+                    if let Some(power) = exponent.exact()
+                        && *power.numer() < 0 =>
+                {
+                    Step::Divide(total.unwrap_or_else(|| self.literal(1.0)), self.exact_power(base, -power)?)
+                }
+                _ if let Some(total) = total => Step::Multiply(total, self.expr(factor)?),
+                _ => {
+                    total = Some(self.expr(factor)?);
+                    continue;
+                }
+            };
+            total = Some(self.emit(step));
+        }
+        Ok(total.unwrap_or_else(|| self.literal(1.0)))
+    }
+
+    /// `power` is not negative.
+    fn exact_power(&mut self, base: &Expr, power: Rational) -> Result<usize> {
+        let base = self.expr(base)?;
+        let (numerator, denominator) = (power.numer().unsigned_abs(), *power.denom());
+        if numerator <= LARGEST_MULTIPLIED_POWER && denominator <= 4 {
+            let root = match denominator {
+                1 => base,
+                2 => self.emit(Step::SquareRoot(base)),
+                3 => self.emit(Step::CubeRoot(base)),
+                _ => {
+                    let square_root = self.emit(Step::SquareRoot(base));
+                    self.emit(Step::SquareRoot(square_root))
+                }
+            };
+            return Ok(self.whole_power(root, numerator));
+        }
+        let exponent = self.literal(to_float(power));
+        if denominator % 2 == 0 {
+            return Ok(self.emit(Step::Power(base, exponent)));
+        }
+        let magnitude = self.emit(Step::Call(Function::Abs, base));
+        let magnitude = self.emit(Step::Power(magnitude, exponent));
+        if numerator % 2 == 0 {
+            return Ok(magnitude);
+        }
+        let sign = self.emit(Step::Call(Function::Sign, base));
+        Ok(self.emit(Step::Multiply(sign, magnitude)))
+    }
+
+    fn whole_power(&mut self, base: usize, power: u64) -> usize {
+        match power {
+            0 => self.literal(1.0),
+            1 => base,
+            _ => {
+                let half = self.whole_power(base, power / 2);
+                let square = self.emit(Step::Multiply(half, half));
+                if power.is_multiple_of(2) { square } else { self.emit(Step::Multiply(square, base)) }
+            }
+        }
+    }
+}
+
+impl Expr {
+    /// The value on each of `rows` rows. `column` gives the values of every name.
+    pub(crate) fn evaluate<'a>(&self, rows: usize, column: impl Fn(&str) -> Option<&'a [f64]>) -> Result<Vec<f64>> {
+        let (names, columns): (Vec<_>, Vec<_>) =
+            self.names().into_iter().filter_map(|name| Some((name, column(name)?))).unzip();
+        let program = Program::compile(std::slice::from_ref(self), &names, &[])?;
+        Ok(program.evaluate(&columns, &[], rows).remove(0))
+    }
+}
