@@ -9,10 +9,17 @@ mod units;
 
 mod data;
 
+mod read;
+
 mod formula;
 
 mod evidence;
 
 mod search;
 
+mod discover;
+
+pub use data::Table;
+pub use discover::Selection;
 pub use error::{Error, Result};
+pub use read::{ReadOptions, read_table};

@@ -1,5 +1,12 @@
 //! Columns with units, in memory and in coherent SI.
 
+mod names;
+mod table;
+
+pub(crate) use names::free_name;
+pub use table::Table;
+pub(crate) use table::{Labels, LeftOut, Lines, Role};
+
 use crate::units::Unit;
 
 /// One measured quantity.
@@ -18,6 +25,20 @@ pub struct Column {
     pub rounding: Rounding,
 }
 
+impl Column {
+    /// A column of values that are exact as typed in `unit`.
+    pub fn new(name: &str, unit: Unit, mut typed: Vec<f64>) -> Self {
+        typed.iter_mut().for_each(|value| *value = unit.to_si(*value));
+        let header = if unit.text.is_empty() { name.to_owned() } else { format!("{name} [{}]", unit.text) };
+        Self { name: name.to_owned(), header, unit, values: typed, error_bars: None, rounding: Rounding::default() }
+    }
+
+    /// The least and the greatest value, gaps aside.
+    pub fn range(&self) -> (f64, f64) {
+        self.values.iter().fold((f64::NAN, f64::NAN), |(least, most), &value| (least.min(value), most.max(value)))
+    }
+}
+
 /// The step of the last typed digit: a value `x` is known to `max(absolute, relative · |x|)` at best.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Rounding {
@@ -25,12 +46,6 @@ pub struct Rounding {
     pub absolute: f64,
     /// `10^-d`, for the most significant digits `d` in the column.
     pub relative: f64,
-}
-
-/// The usable columns of a file, all of one length.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Table {
-    pub columns: Vec<Column>,
 }
 
 /// What a search works on: a target and its inputs, in the table's row order, with no gaps.

@@ -1,7 +1,15 @@
-//! Dimensions, and the units that measure them.
+//! Dimensions, the units that measure them, and constants of nature.
 
+mod constants;
 mod dimension;
+mod display;
+mod parse;
+mod symbols;
+#[cfg(test)]
+mod tests;
 mod unit;
 
+pub(crate) use constants::{NaturalConstant, natural_constant, natural_constants};
 pub use dimension::{Dimension, Rational};
-pub use unit::Unit;
+pub(crate) use parse::{Fault, parse as try_unit};
+pub use unit::{Reading, Unit};

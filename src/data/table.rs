@@ -1,0 +1,94 @@
+//! A table: its numeric columns, and what was decided about each column while reading.
+
+use super::Column;
+use crate::error::{Error, Result, nearest};
+use crate::units::Unit;
+
+/// The usable columns of a file, all of one length.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Table {
+    pub columns: Vec<Column>,
+    /// What messages call the table.
+    pub(crate) source: String,
+    /// One for each column.
+    pub(crate) roles: Vec<Role>,
+    pub(crate) lines: Lines,
+    pub(crate) labels: Vec<Labels>,
+    pub(crate) left_out: Vec<LeftOut>,
+    /// What had to be guessed, and about which column.
+    pub(crate) guesses: Vec<(Option<usize>, String)>,
+    /// How the file is laid out, in words.
+    pub(crate) layout: Vec<String>,
+    /// The user's own units.
+    pub(crate) defined: Vec<Unit>,
+}
+
+/// What a numeric column is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Quantity,
+    /// A row counter or an ID.
+    Counter,
+    /// The error bars of the column at this index.
+    ErrorBarOf(usize),
+}
+
+/// A column of a few distinct words, by which rows can be chosen.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Labels {
+    pub name: String,
+    pub words: Vec<String>,
+    /// For each row, an index into `words`.
+    pub codes: Vec<u16>,
+}
+
+/// A column that holds no numbers.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct LeftOut {
+    pub name: String,
+    pub header: String,
+    pub reason: String,
+}
+
+/// The line of the file that each row came from, kept as the places where the count jumps.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Lines(Vec<(usize, usize)>);
+
+impl Lines {
+    /// Rows must be recorded in order.
+    pub fn record(&mut self, row: usize, line: usize) {
+        if self.0.last().map_or(row + 1, |(first_row, first_line)| first_line + row - first_row) != line {
+            self.0.push((row, line));
+        }
+    }
+
+    pub fn of(&self, row: usize) -> usize {
+        let jumps = &self.0[..self.0.partition_point(|&(first_row, _)| first_row <= row)];
+        jumps.last().map_or(row + 1, |(first_row, first_line)| first_line + row - first_row)
+    }
+}
+
+impl Table {
+    /// The number of rows, those with gaps included.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.values.len())
+    }
+
+    /// The index of the column that a user means by its name, its header, or its header less the unit.
+    pub(crate) fn find(&self, wanted: &str) -> Result<usize> {
+        let wanted = wanted.trim();
+        let as_name = super::free_name(wanted, |_| false);
+        let by = |matches: &dyn Fn(&Column) -> bool| self.columns.iter().position(matches);
+        let found = by(&|column| column.name == wanted).or_else(|| by(&|column| column.header == wanted));
+        found.or_else(|| by(&|column| column.name == as_name)).ok_or_else(|| {
+            let source = &self.source;
+            if let Some(out) = self.left_out.iter().find(|out| out.name == as_name || out.header == wanted) {
+                return Error::new(format!("column `{wanted}` of {source} cannot be used: {}", out.reason));
+            }
+            let names = || self.columns.iter().map(|column| column.name.as_str());
+            let hint = nearest(wanted, names()).map_or(String::new(), |name| format!(" Did you mean `{name}`?"));
+            let listed: Vec<_> = names().take(30).collect();
+            Error::new(format!("{source} has no column `{wanted}`.{hint} Its columns are: {}", listed.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! `fit` and `check`, from data to result.
+
+mod select;
+
+pub use select::Selection;
