@@ -33,7 +33,7 @@ impl Requirement {
     pub fn complaint(&self) -> String {
         let is = |dimension: &Dimension| match dimension.is_dimensionless() {
             true => "is a pure number".to_owned(),
-            false => format!("is in {dimension:?}"),
+            false => format!("is in {dimension}"),
         };
         let but = match &self.role {
             Role::AddedTo(term) => format!("it is added to `{term}`, which {}", is(&self.needed)),
@@ -118,7 +118,7 @@ fn is_small(exponent: Rational) -> bool {
 }
 
 /// Refuses a dimension that further arithmetic could overflow.
-pub(crate) fn bounded(dimension: Dimension) -> Result<Dimension> {
+pub(super) fn bounded(dimension: Dimension) -> Result<Dimension> {
     if dimension.exponents().all(|(_, exponent)| is_small(exponent)) {
         Ok(dimension)
     } else {

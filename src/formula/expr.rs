@@ -134,6 +134,13 @@ impl Expr {
         }
     }
 
+    /// Whether a tree that was read from a file is safe to compute with.
+    pub(crate) fn is_well_formed(&self) -> bool {
+        let mut is_sound = true;
+        self.walk(&mut |node| is_sound &= node.exact().is_none_or(|number| is_modest(&number) && *number.denom() > 0));
+        is_sound
+    }
+
     /// The columns and constants, each once, in order of appearance.
     pub fn names(&self) -> Vec<&str> {
         let mut names = Vec::new();

@@ -1,5 +1,6 @@
 //! Any expression, coherent or not: parse, evaluate, differentiate, print.
 
+mod deduce;
 mod derivative;
 mod dialects;
 mod dimension;
@@ -11,8 +12,9 @@ mod program;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use dialects::{Python, Text};
-pub(crate) use dimension::{Requirement, Role, bounded};
+pub(crate) use deduce::Relations;
+pub(crate) use dialects::Python;
+pub(crate) use dimension::{Requirement, Role};
 pub use expr::Expr;
 pub use function::Function;
 pub(crate) use parse::Parsed;

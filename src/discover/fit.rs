@@ -1,0 +1,121 @@
+//! `fit`: from a table to a result.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use super::select::{Selected, Selection, select};
+use crate::data::{Sample, Table};
+use crate::error::{Error, Result};
+use crate::formula::Function;
+use crate::result::{ColumnSummary, FORMAT, FitResult, Law, data_hash, finite};
+use crate::run::{Control, with_threads};
+use crate::search::{Outcome, Settings, search};
+use crate::units::Dimension;
+use crate::verdict::belief;
+
+/// Far more than anyone waits for, and small enough for every count of work to fit its integer.
+const MOST_EFFORT: f64 = 1e6;
+const MOST_THREADS: usize = 1024;
+
+/// What a user may ask of [`fit`]. The defaults suit most tables.
+#[derive(Debug, Clone)]
+pub struct FitOptions {
+    pub selection: Selection,
+    /// All cores by default. The result does not depend on it.
+    pub threads: Option<usize>,
+    pub seed: u64,
+    /// Multiplies the default amount of search.
+    pub effort: f64,
+    /// Cuts the search short, which makes the result depend on the machine.
+    pub time_limit: Option<Duration>,
+    /// The functions that a law may call; `None` allows all.
+    pub functions: Option<Vec<Function>>,
+    /// Whether a constant may carry a unit, and so stand for a quantity that the table lacks.
+    pub hidden_constants: bool,
+    /// Searches as if every column, in SI, were a pure number.
+    pub ignore_units: bool,
+}
+
+impl Default for FitOptions {
+    fn default() -> Self {
+        Self {
+            selection: Selection::default(),
+            threads: None,
+            seed: 0,
+            effort: 1.0,
+            time_limit: None,
+            functions: None,
+            hidden_constants: true,
+            ignore_units: false,
+        }
+    }
+}
+
+impl FitOptions {
+    pub(super) fn validate(&self) -> Result<()> {
+        if !(self.effort > 0.0 && self.effort <= MOST_EFFORT) {
+            return Err(Error::new(format!("the effort must be above 0 and at most {MOST_EFFORT}; 1 is the default")));
+        }
+        if self.threads.is_some_and(|threads| !(1..=MOST_THREADS).contains(&threads)) {
+            return Err(Error::new(format!("the number of threads must be from 1 to {MOST_THREADS}")));
+        }
+        Ok(())
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            seed: self.seed,
+            effort: self.effort,
+            time_limit: self.time_limit,
+            functions: self.functions.clone(),
+            hidden_constants: self.hidden_constants,
+        }
+    }
+}
+
+/// Finds the law behind a table. Another thread may watch or stop the search through `control`.
+pub fn fit(table: &Table, options: &FitOptions, control: &Control) -> Result<FitResult> {
+    options.validate()?;
+    with_threads(options.threads, || {
+        let selected = select(table, &options.selection)?;
+        let outcome = search_sample(&selected.sample, options, control)?;
+        conclude(&selected, &outcome, options, vec![options.seed])
+    })?
+}
+
+pub(super) fn search_sample(sample: &Sample, options: &FitOptions, control: &Control) -> Result<Outcome> {
+    let mut sample = Cow::Borrowed(sample);
+    if options.ignore_units {
+        let Sample { inputs, target } = sample.to_mut();
+        inputs.iter_mut().chain([target]).for_each(|column| column.unit.dimension = Dimension::none());
+    }
+    search(&sample, &options.settings(), control)
+}
+
+/// Judges the laws that searches with these seeds found, and says what else the rows show.
+pub(super) fn conclude(
+    selected: &Selected,
+    outcome: &Outcome,
+    options: &FitOptions,
+    seeds: Vec<u64>,
+) -> Result<FitResult> {
+    let sample = &selected.sample;
+    let belief = belief(sample, outcome);
+    let laws =
+        outcome.laws.iter().zip(&belief.probabilities).map(|(law, &probability)| Law::new(law, probability, sample));
+    Ok(FitResult {
+        format: FORMAT,
+        target: sample.target.name.clone(),
+        verdict: belief.verdict,
+        rows_used: sample.target.values.len(),
+        laws: laws.collect::<Result<_>>()?,
+        notes: selected.notes.clone(),
+        columns: sample.inputs.iter().chain([&sample.target]).map(ColumnSummary::of).collect(),
+        derived: options.selection.derived.clone(),
+        known_constants: options.selection.constants.clone(),
+        data_hash: data_hash(sample),
+        null_log_evidence: finite(outcome.null_log_evidence),
+        seeds,
+        stop: outcome.stop,
+    })
+}

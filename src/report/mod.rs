@@ -1,0 +1,3 @@
+//! Results for people: text, HTML, figures and exported code.
+
+mod text;

@@ -1,0 +1,138 @@
+//! A result as plain text: the answer first, and all of it on one screen.
+
+use std::fmt::{self, Write};
+
+use crate::evidence::Spread;
+use crate::result::{ColumnSummary, Constant, FitResult, Law};
+use crate::search::Stop;
+use crate::verdict::Verdict;
+use crate::verdict::words::{listed, percent, quantity, span, with_error, with_unit};
+
+const WIDTH: usize = 100;
+/// The JSON has all the others.
+const ALTERNATIVES_SHOWN: usize = 4;
+/// A scatter below this share of the value is the rounding of the arithmetic.
+const EXACT: f64 = 1e-12;
+
+/// Writes `text` in lines that fit the width: the first after `lead`, and the others under it.
+pub(super) fn paragraph(out: &mut impl Write, lead: &str, text: &str) -> fmt::Result {
+    let indent = lead.chars().count();
+    let mut line = lead.to_owned();
+    for (k, word) in text.split(' ').enumerate() {
+        if k > 0 && word != "%" && line.chars().count() + 1 + word.chars().count() > WIDTH {
+            writeln!(out, "{line}")?;
+            line = " ".repeat(indent);
+        } else if k > 0 {
+            line.push(' ');
+        }
+        line += word;
+    }
+    writeln!(out, "{line}")
+}
+
+impl fmt::Display for Constant {
+    /// `(5.447 ± 0.009)e-10 s/m^(3/2)  =  364.8 ± 0.6 day/au^(3/2)`.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", with_unit(&with_error(self.value, self.std_error), &self.unit))?;
+        match &self.in_table_units {
+            Some(own) => write!(out, "  =  {}", with_unit(&with_error(own.value, own.std_error), &own.unit)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The scatter that a law leaves: `0.4 %`, `230 km/s` or `2 % plus 0.1 mm`.
+pub(crate) fn scatter(law: &Law, target: &ColumnSummary) -> String {
+    let absolute = |size: f64| {
+        quantity(
+            crate::verdict::words::round(size / target.unit.scale, 2) * target.unit.scale,
+            &target.unit.as_difference(),
+        )
+    };
+    let scatter = law.noise.scatter;
+    match law.noise.spread {
+        Spread::Absolute if scatter <= EXACT * target.min.abs().max(target.max.abs()) => "none".to_owned(),
+        Spread::Absolute => absolute(scatter),
+        _ if scatter <= EXACT => "none".to_owned(),
+        Spread::Relative => percent(scatter),
+        Spread::Mixed { knee } => format!("{} plus {}", percent(scatter), absolute(scatter * knee)),
+    }
+}
+
+pub(crate) fn probability(probability: f64) -> String {
+    match probability {
+        ..0.005 => "< 0.01".to_owned(),
+        0.995.. => "> 0.99".to_owned(),
+        _ => format!("{probability:.2}"),
+    }
+}
+
+/// The formula, and its constants under it.
+pub(super) fn law_with_constants(out: &mut impl Write, target: &str, law: &Law) -> fmt::Result {
+    writeln!(out, "{target} = {}", law.text)?;
+    let width = law.constants.iter().map(|constant| constant.name.chars().count()).max().unwrap_or(0);
+    if width > 0 {
+        writeln!(out)?;
+    }
+    for constant in &law.constants {
+        writeln!(out, "  {:width$} = {constant}", constant.name)?;
+    }
+    law.in_table_units.iter().try_for_each(|text| paragraph(out, "  ", &format!("That is {text}.")))
+}
+
+impl FitResult {
+    /// The verdict in a sentence or two.
+    pub fn summary(&self) -> String {
+        let (law, rows) = (self.best(), self.rows_used);
+        let (scatter, probability) = (scatter(law, self.target_column()), probability(law.probability));
+        let scatter = if scatter == "none" { "no scatter".to_owned() } else { format!("scatter {scatter}") };
+        let names = law.structure.names();
+        let varied = self.inputs().iter().filter(|input| input.min < input.max && names.contains(&input.name.as_str()));
+        let ranges =
+            listed(varied.map(|input| format!("{} {}", input.name, span((input.min, input.max), &input.unit))));
+        let rows = if ranges.is_empty() { format!("{rows} rows") } else { format!("{rows} rows, with {ranges}") };
+        match self.verdict {
+            Verdict::Law => format!("Law: probability {probability}, {scatter}, {rows}."),
+            Verdict::Ambiguous => format!(
+                "Ambiguous: this formula fits, but the rows cannot single it out. Probability {probability}, {scatter}, {rows}."
+            ),
+            Verdict::Approximate => format!(
+                "Approximate: this formula leaves a pattern in the residuals, so use it only within the measured range. \
+                 It has {scatter} on {rows}."
+            ),
+            Verdict::None => format!(
+                "No law: on these {} rows, no formula predicts {} convincingly better than a constant does.",
+                self.rows_used, self.target
+            ),
+        }
+    }
+
+    fn alternatives(&self, out: &mut impl Write) -> fmt::Result {
+        let others = &self.laws[1..self.laws.len().min(1 + ALTERNATIVES_SHOWN)];
+        let scatters: Vec<_> = others.iter().map(|law| scatter(law, self.target_column())).collect();
+        let Some(width) = scatters.iter().map(|scatter| scatter.chars().count().max(7)).max() else { return Ok(()) };
+        writeln!(out, "\n  probability  {:width$}  other formulas", "scatter")?;
+        others.iter().zip(scatters).try_for_each(|(law, scatter)| {
+            writeln!(out, "  {:>11}  {scatter:width$}  {}", probability(law.probability), law.text)
+        })
+    }
+}
+
+impl fmt::Display for FitResult {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.verdict != Verdict::None {
+            law_with_constants(out, &self.target, self.best())?;
+            writeln!(out)?;
+        }
+        paragraph(out, "", &self.summary())?;
+        match self.stop {
+            Stop::TimeLimit => writeln!(out, "The time limit cut the search short: this is the best so far.")?,
+            Stop::Interrupted => writeln!(out, "The search was interrupted: this is the best so far.")?,
+            Stop::Settled | Stop::EffortSpent => {}
+        }
+        if self.verdict != Verdict::None {
+            self.alternatives(out)?;
+        }
+        Ok(())
+    }
+}
