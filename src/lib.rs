@@ -39,4 +39,4 @@ pub use result::{ColumnSummary, Constant, FitResult, Law, Measured};
 pub use run::Control;
 pub use search::Stop;
 pub use units::{Dimension, Rational, Reading, Unit};
-pub use verdict::Verdict;
+pub use verdict::{Coherence, Filter, Filters, Verdict};

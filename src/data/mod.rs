@@ -1,6 +1,7 @@
 //! Columns with units, in memory and in coherent SI.
 
 mod names;
+mod order;
 mod table;
 
 pub(crate) use names::free_name;

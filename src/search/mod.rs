@@ -1,5 +1,7 @@
 //! The search: from a sample to laws ranked by evidence.
 
+pub(crate) mod monomial;
+mod monomial_laws;
 mod placeholder;
 
 use std::time::Duration;
@@ -10,6 +12,7 @@ use crate::evidence::Noise;
 use crate::formula::{Expr, Function};
 use crate::units::Dimension;
 
+pub(crate) use monomial_laws::search_monomials;
 pub(crate) use placeholder::search;
 
 /// What a user may ask of the search.

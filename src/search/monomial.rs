@@ -1,0 +1,312 @@
+//! The plain monomial search: ŷ = c·Π xⱼ^αⱼ for every α of a finite grammar, with no prior.
+//!
+//! `log c` is the mean log residual of the fitting rows. With every log taken from its mean over those rows, the
+//! held-out sum of squares is a quadratic form in α, so a candidate costs a few operations, whatever the rows.
+
+use std::collections::BTreeSet;
+
+use crate::error::{Error, Result};
+use crate::formula::Expr;
+use crate::units::{Dimension, Rational};
+
+/// About a second of enumeration: nine inputs under the default grammar.
+const MOST_CANDIDATES: f64 = 2e8;
+/// Keeps exact arithmetic on dimensions far from overflow.
+const LARGEST_TERM: i64 = 100;
+/// Far below the gap between two sums of small fractions, and far above their rounding.
+const SAME_EXPONENT: f64 = 1e-9;
+
+/// The exponents that each input may take.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Grammar {
+    /// Smallest magnitude first, so that an exact tie, as on a column that never varies, goes to the simpler law.
+    exponents: Vec<Rational>,
+}
+
+impl Grammar {
+    /// The given exponents, or by default −3/2 to 2 in steps of 1/2.
+    pub fn new(exponents: Option<&[Rational]>) -> Result<Self> {
+        let mut exponents = exponents.map_or_else(|| (-3..=4).map(|n| Rational::new(n, 2)).collect(), <[_]>::to_vec);
+        let is_large = |e: &&Rational| !(-LARGEST_TERM..=LARGEST_TERM).contains(e.numer()) || *e.denom() > LARGEST_TERM;
+        if let Some(exponent) = exponents.iter().find(is_large) {
+            return Err(Error::new(format!(
+                "the exponent {exponent} is not a simple fraction: keep its numerator and denominator within \
+                 {LARGEST_TERM}, as in 1/3"
+            )));
+        }
+        if exponents.is_empty() {
+            return Err(Error::new("the grammar has no exponents: list some, as in -1,0,1/2,1"));
+        }
+        exponents.sort_by_key(|&exponent| (exponent.max(-exponent), -exponent));
+        exponents.dedup();
+        Ok(Self { exponents })
+    }
+
+    pub fn exponents(&self) -> &[Rational] {
+        &self.exponents
+    }
+}
+
+/// The candidates of one method.
+#[derive(Debug, Clone)]
+pub(crate) struct Candidates {
+    grammar: Grammar,
+    values: Vec<f64>,
+    inputs: usize,
+    /// Empty for the raw method.
+    bases: Vec<Balance>,
+}
+
+/// The equation `Σ αⱼ · inputs[j] = target` of one base dimension.
+#[derive(Debug, Clone)]
+struct Balance {
+    inputs: Vec<f64>,
+    target: f64,
+    /// The least and the most that the inputs after each one can still add.
+    reach: Vec<(f64, f64)>,
+}
+
+/// A candidate and its held-out sum of squared log residuals.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Scored {
+    pub exponents: Vec<Rational>,
+    pub squares: f64,
+}
+
+/// The best candidates, and how many were tried.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Ranking {
+    pub best: Vec<Scored>,
+    pub tried: usize,
+}
+
+impl Candidates {
+    /// Every combination of exponents.
+    pub fn raw(grammar: &Grammar, inputs: usize) -> Result<Self> {
+        let choices = grammar.exponents.len();
+        let size = (choices as f64).powi(inputs as i32);
+        if size > MOST_CANDIDATES {
+            return Err(Error::new(format!(
+                "{choices} exponents on {inputs} inputs make {choices}^{inputs} = {size:.1e} monomials, and at most \
+                 {MOST_CANDIDATES:.0e} can be enumerated: use fewer inputs or fewer exponents"
+            )));
+        }
+        if inputs == 0 {
+            return Err(Error::new("a monomial needs at least one input"));
+        }
+        let values = grammar.exponents.iter().copied().map(real).collect();
+        Ok(Self { grammar: grammar.clone(), values, inputs, bases: Vec::new() })
+    }
+
+    /// Only the combinations with `[target] = Π [inputⱼ]^αⱼ`.
+    pub fn dimensional(grammar: &Grammar, inputs: &[&Dimension], target: &Dimension) -> Result<Self> {
+        let raw = Self::raw(grammar, inputs.len())?;
+        let lowest = raw.values.iter().copied().fold(f64::INFINITY, f64::min);
+        let highest = raw.values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let balance = |base: &str| {
+            let inputs: Vec<f64> = inputs.iter().map(|input| real(input.exponent(base))).collect();
+            let widen = |(least, most): (f64, f64), &power: &f64| {
+                let (a, b) = (power * lowest, power * highest);
+                (least + a.min(b), most + a.max(b))
+            };
+            let reach = (1..=inputs.len()).map(|next| inputs[next..].iter().fold((0.0, 0.0), widen)).collect();
+            Balance { inputs, target: real(target.exponent(base)), reach }
+        };
+        let names = inputs.iter().chain([&target]).flat_map(|dimension| dimension.exponents().map(|(base, _)| base));
+        Ok(Self { bases: names.collect::<BTreeSet<_>>().into_iter().map(balance).collect(), ..raw })
+    }
+
+    /// How many candidates the enumeration meets.
+    pub fn count(&self) -> usize {
+        self.rank(&LogRows::new(&vec![vec![0.0]; self.inputs + 1], 1), 1).tried
+    }
+
+    /// Scores every candidate and keeps the `keep` with the lowest held-out error, best first.
+    pub fn rank(&self, rows: &LogRows, keep: usize) -> Ranking {
+        let (inputs, bases) = (self.inputs, self.bases.len());
+        let mut walk = Walk {
+            candidates: self,
+            gram: &rows.gram,
+            choice: vec![0; inputs],
+            overlap: vec![0.0; inputs * inputs],
+            missing: vec![0.0; (inputs + 1) * bases],
+            keep,
+            to_beat: f64::INFINITY,
+            ranking: Ranking { best: Vec::new(), tried: 0 },
+        };
+        walk.overlap[..inputs].copy_from_slice(&rows.gram[inputs * (inputs + 1)..][..inputs]);
+        for (missing, base) in walk.missing.iter_mut().zip(&self.bases) {
+            *missing = base.target;
+        }
+        walk.choose(0, rows.gram[rows.gram.len() - 1]);
+        walk.ranking
+    }
+}
+
+/// A depth-first enumeration. Level `j` holds the state once the first `j` exponents are chosen.
+struct Walk<'a> {
+    candidates: &'a Candidates,
+    gram: &'a [f64],
+    choice: Vec<usize>,
+    /// For each level, the dot product of the residual with each input.
+    overlap: Vec<f64>,
+    /// For each level, what each base still lacks.
+    missing: Vec<f64>,
+    keep: usize,
+    to_beat: f64,
+    ranking: Ranking,
+}
+
+impl Walk<'_> {
+    fn choose(&mut self, input: usize, squares: f64) {
+        let Candidates { values, inputs, bases, .. } = self.candidates;
+        let gram = &self.gram[input * (inputs + 1)..][..*inputs];
+        let (norm, twice_overlap) = (gram[input], 2.0 * self.overlap[input * inputs + input]);
+        let (is_last, is_raw) = (input + 1 == *inputs, bases.is_empty());
+        let mut tried = 0;
+        for (choice, &exponent) in values.iter().enumerate() {
+            if !is_raw && !self.can_balance(input, exponent) {
+                continue;
+            }
+            let squares = squares + exponent * (exponent * norm - twice_overlap);
+            if is_last {
+                tried += 1;
+                if squares < self.to_beat {
+                    self.choice[input] = choice;
+                    self.record(squares);
+                }
+            } else {
+                for (later, product) in gram.iter().enumerate().skip(input + 1) {
+                    self.overlap[(input + 1) * inputs + later] =
+                        self.overlap[input * inputs + later] - exponent * product;
+                }
+                self.choice[input] = choice;
+                self.choose(input + 1, squares);
+            }
+        }
+        self.ranking.tried += tried;
+    }
+
+    /// Whether the later inputs can still supply the dimension that this choice leaves.
+    fn can_balance(&mut self, input: usize, exponent: f64) -> bool {
+        let bases = &self.candidates.bases;
+        bases.iter().enumerate().all(|(k, base)| {
+            let missing = self.missing[input * bases.len() + k] - exponent * base.inputs[input];
+            self.missing[(input + 1) * bases.len() + k] = missing;
+            let (least, most) = base.reach[input];
+            least - SAME_EXPONENT < missing && missing < most + SAME_EXPONENT
+        })
+    }
+
+    #[cold]
+    fn record(&mut self, squares: f64) {
+        let best = &mut self.ranking.best;
+        let exponents = self.choice.iter().map(|&choice| self.candidates.grammar.exponents[choice]).collect();
+        best.truncate(self.keep - 1);
+        best.insert(best.partition_point(|other| other.squares <= squares), Scored { exponents, squares });
+        if best.len() == self.keep {
+            self.to_beat = best[self.keep - 1].squares;
+        }
+    }
+}
+
+/// The logs of a table whose first rows fit the coefficient and whose other rows are held out.
+#[derive(Debug, Clone)]
+pub(crate) struct LogRows {
+    /// Of each input and then the target, over the fitting rows.
+    means: Vec<f64>,
+    /// The held-out rows of the same columns, less those means.
+    held_out: Vec<Vec<f64>>,
+    gram: Vec<f64>,
+}
+
+impl LogRows {
+    /// `logs` holds each input and then the target.
+    pub fn new(logs: &[Vec<f64>], fitting: usize) -> Self {
+        // Summing differences keeps a column that never varies at exactly zero.
+        let mean =
+            |logs: &Vec<f64>| logs[0] + logs[..fitting].iter().map(|x| x - logs[0]).sum::<f64>() / fitting as f64;
+        let means: Vec<f64> = logs.iter().map(mean).collect();
+        let centre = |(logs, mean): (&Vec<f64>, &f64)| logs[fitting..].iter().map(|x| x - mean).collect();
+        let held_out: Vec<Vec<f64>> = logs.iter().zip(&means).map(centre).collect();
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum();
+        let gram = held_out.iter().flat_map(|a| held_out.iter().map(move |b| dot(a, b))).collect();
+        Self { means, held_out, gram }
+    }
+
+    pub fn log_coefficient(&self, exponents: &[Rational]) -> f64 {
+        let monomial: f64 = exponents.iter().zip(&self.means).map(|(&exponent, mean)| real(exponent) * mean).sum();
+        self.means[exponents.len()] - monomial
+    }
+
+    /// `log(observed / predicted)` on each held-out row.
+    pub fn residuals(&self, exponents: &[Rational]) -> Vec<f64> {
+        let mut residuals = self.held_out[exponents.len()].clone();
+        for (exponent, logs) in exponents.iter().copied().map(real).zip(&self.held_out) {
+            residuals.iter_mut().zip(logs).for_each(|(residual, log)| *residual -= exponent * log);
+        }
+        residuals
+    }
+}
+
+pub(crate) fn real(exponent: Rational) -> f64 {
+    *exponent.numer() as f64 / *exponent.denom() as f64
+}
+
+/// `Π nameⱼ^exponentⱼ`.
+pub(crate) fn monomial<'a>(names: impl IntoIterator<Item = &'a str>, exponents: &[Rational]) -> Expr {
+    Expr::product(names.into_iter().zip(exponents).map(|(name, &power)| Expr::name(name).pow(Expr::Exact(power))))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_grammar_too_large_is_refused_with_its_size() {
+        let refusal = Candidates::raw(&Grammar::new(None).unwrap(), 30).unwrap_err().to_string();
+        assert!(refusal.contains("8^30 = 1.2e27"), "{refusal}");
+        assert!(Grammar::new(Some(&[])).is_err());
+        assert!(Grammar::new(Some(&[Rational::from_integer(i64::MIN)])).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 64, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default()
+        })]
+
+        #[test]
+        fn the_enumeration_agrees_with_a_plain_loop(
+            logs in vec(vec(-3.0..3.0f64, 10), 4), powers in vec((-1..=1i64, -2..=2i64), 4),
+        ) {
+            let dimension = |&(m, s): &(i64, i64)| Dimension::from_iter([("m", m.into()), ("s", s.into())]);
+            let dimensions: Vec<Dimension> = powers.iter().map(dimension).collect();
+            let (grammar, rows) = (Grammar::new(None).unwrap(), LogRows::new(&logs, 5));
+            let mut all: Vec<Scored> = (0..512).map(|code| {
+                let exponents = [code % 8, code / 8 % 8, code / 64].map(|digit| grammar.exponents[digit]).to_vec();
+                let gap = |row: usize| logs[3][row] - (0..3).map(|j| real(exponents[j]) * logs[j][row]).sum::<f64>();
+                let log_c = (0..5).map(gap).sum::<f64>() / 5.0;
+                Scored { squares: (5..10).map(|row| (gap(row) - log_c).powi(2)).sum(), exponents }
+            }).collect();
+            all.sort_by(|a, b| a.squares.total_cmp(&b.squares));
+            let coherent: Vec<Scored> = all.iter().filter(|scored| {
+                let powers = dimensions.iter().zip(&scored.exponents).map(|(input, &exponent)| input.pow(exponent));
+                powers.fold(Dimension::none(), |total, power| &total * &power) == dimensions[3]
+            }).cloned().collect();
+
+            let inputs: Vec<&Dimension> = dimensions[..3].iter().collect();
+            let dimensional = Candidates::dimensional(&grammar, &inputs, &dimensions[3]).unwrap();
+            for (method, expected) in [(Candidates::raw(&grammar, 3).unwrap(), all), (dimensional, coherent)] {
+                let ranking = method.rank(&rows, 3);
+                prop_assert_eq!((ranking.tried, ranking.best.len()), (expected.len(), expected.len().min(3)));
+                for (found, expected) in ranking.best.iter().zip(&expected) {
+                    prop_assert_eq!(&found.exponents, &expected.exponents);
+                    prop_assert!((found.squares - expected.squares).abs() < 1e-9);
+                }
+            }
+        }
+    }
+}
