@@ -23,6 +23,8 @@ mod result;
 
 mod discover;
 
+mod study;
+
 mod report;
 
 #[cfg(feature = "cli")]
@@ -36,7 +38,12 @@ pub use evidence::{Noise, Spread};
 pub use formula::{Expr, Function};
 pub use read::{ReadOptions, read_table};
 pub use result::{ColumnSummary, Constant, FitResult, Law, Measured};
+pub use report::{check_output, write_file};
 pub use run::Control;
 pub use search::Stop;
+pub use study::{
+    BenchmarkResult, Condition, ConditionResult, DefaultFit, Genealogy, Lineage, MethodSummary, OwnLaw, Recovery,
+    Rival, RowsNeeded, Study, StudyInput, StudyOptions, WrongWinners, study,
+};
 pub use units::{Dimension, Rational, Reading, Unit};
 pub use verdict::{Coherence, Filter, Filters, Verdict};

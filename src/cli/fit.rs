@@ -41,6 +41,13 @@ pub(super) struct SearchArguments {
     /// Search as if every column, in SI, were a pure number
     #[arg(long)]
     ignore_units: bool,
+    /// Try every power law with the target's dimension, and take the lowest held-out error
+    #[arg(long)]
+    monomial: bool,
+    /// The exponents for --monomial, such as -1,0,1/3,1 [default: -3/2 to 2 in steps of 1/2]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(requires = "monomial", value_parser = super::study::exponent)]
+    exponents: Option<Vec<crate::units::Rational>>,
     /// Seeds the random parts of the search
     #[arg(long, default_value_t = FitOptions::default().seed, value_name = "N")]
     seed: u64,
@@ -69,6 +76,8 @@ impl SearchArguments {
             functions: self.functions.as_ref().map(functions).transpose()?,
             hidden_constants: !self.no_hidden_constants,
             ignore_units: self.ignore_units,
+            monomial: self.monomial,
+            exponents: self.exponents.clone(),
         })
     }
 }

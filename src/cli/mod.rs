@@ -4,6 +4,7 @@
 
 mod fit;
 mod input;
+mod study;
 mod watch;
 
 use std::ffi::OsString;
@@ -31,6 +32,8 @@ struct Arguments {
 enum Command {
     /// Find the law in a table
     Fit(fit::FitArguments),
+    /// Measure what dimensional constraints buy, on simulated rows of known laws
+    Study(study::StudyArguments),
     /// Print a script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -53,6 +56,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 fn dispatch(command: Command) -> Result<u8> {
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Study(arguments) => study::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "similitude", &mut script);

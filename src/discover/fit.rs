@@ -9,13 +9,12 @@ use crate::error::{Error, Result};
 use crate::formula::Function;
 use crate::result::{ColumnSummary, FORMAT, FitResult, Law, data_hash, finite};
 use crate::run::{Control, with_threads};
-use crate::search::{Outcome, Settings, search};
-use crate::units::Dimension;
+use crate::search::{Outcome, Settings, search, search_monomials};
+use crate::units::{Dimension, Rational};
 use crate::verdict::belief;
 
 /// Far more than anyone waits for, and small enough for every count of work to fit its integer.
 const MOST_EFFORT: f64 = 1e6;
-const MOST_THREADS: usize = 1024;
 
 /// What a user may ask of [`fit`]. The defaults suit most tables.
 #[derive(Debug, Clone)]
@@ -34,6 +33,10 @@ pub struct FitOptions {
     pub hidden_constants: bool,
     /// Searches as if every column, in SI, were a pure number.
     pub ignore_units: bool,
+    /// Runs the plain monomial search instead: every power law of a grammar, with no prior and no hidden constant.
+    pub monomial: bool,
+    /// That grammar; `None` is −3/2 to 2 in steps of 1/2.
+    pub exponents: Option<Vec<Rational>>,
 }
 
 impl Default for FitOptions {
@@ -47,6 +50,8 @@ impl Default for FitOptions {
             functions: None,
             hidden_constants: true,
             ignore_units: false,
+            monomial: false,
+            exponents: None,
         }
     }
 }
@@ -56,8 +61,8 @@ impl FitOptions {
         if !(self.effort > 0.0 && self.effort <= MOST_EFFORT) {
             return Err(Error::new(format!("the effort must be above 0 and at most {MOST_EFFORT}; 1 is the default")));
         }
-        if self.threads.is_some_and(|threads| !(1..=MOST_THREADS).contains(&threads)) {
-            return Err(Error::new(format!("the number of threads must be from 1 to {MOST_THREADS}")));
+        if self.exponents.is_some() && !self.monomial {
+            return Err(Error::new("exponents can be chosen only for the monomial search"));
         }
         Ok(())
     }
@@ -88,6 +93,9 @@ pub(super) fn search_sample(sample: &Sample, options: &FitOptions, control: &Con
     if options.ignore_units {
         let Sample { inputs, target } = sample.to_mut();
         inputs.iter_mut().chain([target]).for_each(|column| column.unit.dimension = Dimension::none());
+    }
+    if options.monomial {
+        return search_monomials(&sample, options.exponents.as_deref());
     }
     search(&sample, &options.settings(), control)
 }

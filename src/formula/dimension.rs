@@ -98,7 +98,7 @@ impl Expr {
     }
 
     /// A plain number as a fraction: a typed `0.687` is 687/1000.
-    fn as_exponent(&self) -> Option<Rational> {
+    pub(crate) fn as_exponent(&self) -> Option<Rational> {
         const DECIMALS: i64 = 1_000_000;
         let power = match self {
             Self::Exact(power) => *power,

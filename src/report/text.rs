@@ -128,6 +128,7 @@ impl fmt::Display for FitResult {
         match self.stop {
             Stop::TimeLimit => writeln!(out, "The time limit cut the search short: this is the best so far.")?,
             Stop::Interrupted => writeln!(out, "The search was interrupted: this is the best so far.")?,
+            Stop::Enumerated(count) => writeln!(out, "Monomials tried: {}.", super::study_text::thousands(count))?,
             Stop::Settled | Stop::EffortSpent => {}
         }
         if self.verdict != Verdict::None {

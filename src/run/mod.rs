@@ -8,6 +8,8 @@ use rand_xoshiro::rand_core::SeedableRng;
 
 use crate::error::{Error, Result};
 
+const MOST_THREADS: usize = 1024;
+
 /// A handle on a running search. Clones share their state, so another thread can watch or stop it.
 #[derive(Debug, Clone, Default)]
 pub struct Control {
@@ -53,6 +55,9 @@ pub(crate) fn random(seed: u64, task: u64) -> Random {
 /// Runs `job` with rayon limited to `threads` threads, or on all cores.
 pub(crate) fn with_threads<T: Send>(threads: Option<usize>, job: impl FnOnce() -> T + Send) -> Result<T> {
     let Some(threads) = threads else { return Ok(job()) };
+    if !(1..=MOST_THREADS).contains(&threads) {
+        return Err(Error::new(format!("the number of threads must be from 1 to {MOST_THREADS}")));
+    }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))?;
     Ok(pool.install(job))

@@ -36,6 +36,8 @@ pub enum Stop {
     EffortSpent,
     TimeLimit,
     Interrupted,
+    /// The plain monomial search tried all its candidates, and there were this many.
+    Enumerated(usize),
 }
 
 /// A fitted constant, in coherent SI.

@@ -16,9 +16,9 @@ const LISTED: usize = 10;
 /// A log residual below this is the rounding of the arithmetic.
 const FINEST_ERROR: f64 = 1e-14;
 
-/// The monomials with the target's dimension that have the lowest held-out error, and how many were tried.
+/// The monomials with the target's dimension that have the lowest held-out error.
 /// Their coefficient is a pure number, refitted on all rows once they are chosen.
-pub(crate) fn search_monomials(sample: &Sample, exponents: Option<&[Rational]>) -> Result<(Outcome, usize)> {
+pub(crate) fn search_monomials(sample: &Sample, exponents: Option<&[Rational]>) -> Result<Outcome> {
     let dimensions: Vec<&Dimension> = sample.inputs.iter().map(|column| &column.unit.dimension).collect();
     let candidates = Candidates::dimensional(&Grammar::new(exponents)?, &dimensions, &sample.target.unit.dimension)?;
     let order = sample.rows_by_value();
@@ -60,7 +60,7 @@ pub(crate) fn search_monomials(sample: &Sample, exponents: Option<&[Rational]>) 
     // With no prior, each candidate takes an equal share.
     laws.iter_mut().for_each(|law| law.log_evidence -= (ranking.tried as f64).ln());
     let null_log_evidence = log_likelihood(&vec![Rational::ZERO; sample.inputs.len()]);
-    Ok((Outcome { laws, null_log_evidence, stop: Stop::Settled }, ranking.tried))
+    Ok(Outcome { laws, null_log_evidence, stop: Stop::Enumerated(ranking.tried) })
 }
 
 fn fitted(sample: &Sample, logs: &[Vec<f64>], exponents: &[Rational], log_evidence: f64) -> Found {

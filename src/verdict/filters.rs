@@ -5,6 +5,7 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::words::{number, percent};
 use crate::run::random;
 use crate::search::monomial::real;
 use crate::units::Dimension;
@@ -90,10 +91,10 @@ impl Filters {
             Filter::Fit if self.held_out_error == f64::MAX => "undefined, or of the wrong sign, on some rows".into(),
             Filter::Fit if self.held_out_error <= FINEST_ERROR => "exact on held-out rows".into(),
             Filter::Fit => {
-                let error = format!("held-out error {} %", two_digits(100.0 * self.held_out_error));
+                let error = format!("held-out error {}", percent(self.held_out_error));
                 match self.error_ratio {
                     ..1.05 => format!("{error}, as low as any candidate's"),
-                    ratio => format!("{error}, {} times the lowest", two_digits(ratio)),
+                    ratio => format!("{error}, {} times the lowest", number(ratio, 2)),
                 }
             }
             Filter::Dimensions => match self.coherence {
@@ -105,16 +106,9 @@ impl Filters {
             Filter::Covariance if self.passes(filter) => "the same predictions in other units".into(),
             Filter::Covariance if self.unit_drift == f64::MAX => "undefined in other units".into(),
             Filter::Covariance => {
-                format!("predictions change by {} % in pounds, feet and minutes", two_digits(100.0 * self.unit_drift))
+                format!("predictions change by {} in pounds, feet and minutes", percent(self.unit_drift))
             }
         }
-    }
-}
-
-fn two_digits(value: f64) -> String {
-    match value.log10().floor() {
-        power @ -3.0..5.0 => format!("{value:.*}", (1.0 - power).max(0.0) as usize),
-        _ => format!("{value:.1e}"),
     }
 }
 

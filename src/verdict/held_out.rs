@@ -7,9 +7,10 @@ use crate::data::Sample;
 use crate::error::Result;
 use crate::evidence::{Spread, unscaled_covariance};
 use crate::formula::{Expr, Program};
-use crate::search::Found;
+use crate::search::{Found, FoundConstant};
 
 use super::filters::{self, Candidate, Coherence, Filters, other_units};
+use super::named_references;
 
 /// Enough to know an error to 3 %, and few enough that the resamples take about a millisecond.
 const MOST_ROWS: usize = 500;
@@ -58,16 +59,17 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn candidate(&self, law: &Found, contest: Contest) -> Result<Candidate> {
         let rows = self.observed.len();
-        let columns: Vec<&str> = self.sample.inputs.iter().map(|column| column.name.as_str()).collect();
-        let constants: Vec<&str> = law.constants.iter().map(|constant| constant.name.as_str()).collect();
-        let slopes = constants.iter().map(|name| law.formula.derivative(name));
-        let outputs: Vec<Expr> = [law.formula.clone()].into_iter().chain(slopes).collect();
-        let program = Program::compile(&outputs, &columns, &constants)?;
+        let (formula, references) = named_references(law, self.sample);
+        let constants: Vec<&FoundConstant> = law.constants.iter().chain(&references).collect();
+        let names: Vec<&str> = constants.iter().map(|constant| constant.name.as_str()).collect();
+        let slopes = law.constants.iter().map(|constant| formula.derivative(&constant.name));
+        let outputs: Vec<Expr> = [formula.clone()].into_iter().chain(slopes).collect();
+        let program = Program::compile(&outputs, &self.sample.input_names(), &names)?;
         let evaluate = |inputs: &[Vec<f64>], constants: Vec<f64>| {
             program.evaluate(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>(), &constants, rows)
         };
 
-        let mut jacobian = evaluate(&self.inputs, law.constants.iter().map(|constant| constant.value).collect());
+        let mut jacobian = evaluate(&self.inputs, constants.iter().map(|constant| constant.value).collect());
         let predicted = jacobian.remove(0);
         let size = self.observed.iter().fold(0.0, |size: f64, &y| size.hypot(y / self.spread.width(y)));
         let size = (size / (rows as f64).sqrt()).max(f64::MIN_POSITIVE);
@@ -80,13 +82,13 @@ impl Bench<'_> {
         let inputs = self.inputs.iter().zip(&self.sample.inputs);
         let inputs: Vec<_> =
             inputs.map(|(values, column)| scaled(values, other_units(&column.unit.dimension))).collect();
-        let constants = law.constants.iter().map(|constant| constant.value * other_units(&constant.dimension));
+        let values = constants.iter().map(|constant| constant.value * other_units(&constant.dimension));
         let back = 1.0 / other_units(&self.sample.target.unit.dimension);
-        let converted = scaled(&evaluate(&inputs, constants.collect())[0], back);
+        let converted = scaled(&evaluate(&inputs, values.collect())[0], back);
 
         Ok(Candidate {
             residuals,
-            coherence: self.coherence(law),
+            coherence: self.coherence(&formula, &constants),
             unit_drift: filters::drift(&predicted, &converted),
             log_evidence: (contest == Contest::Evidence).then_some(law.log_evidence),
         })
@@ -111,13 +113,13 @@ impl Bench<'_> {
         (0..rows).map(|row| (self.share * leverage(row)).clamp(0.0, MOST_LEVERAGE)).collect()
     }
 
-    fn coherence(&self, law: &Found) -> Coherence {
+    fn coherence(&self, formula: &Expr, constants: &[&FoundConstant]) -> Coherence {
         let columns = self.sample.inputs.iter().map(|column| (&column.name, &column.unit.dimension));
-        let known = columns.chain(law.constants.iter().map(|constant| (&constant.name, &constant.dimension)));
-        let found = law.formula.dimension(|name| Some(known.clone().find(|known| known.0 == name)?.1.clone()));
+        let known = columns.chain(constants.iter().map(|constant| (&constant.name, &constant.dimension)));
+        let found = formula.dimension(|name| Some(known.clone().find(|known| known.0 == name)?.1.clone()));
         if found.as_ref() != Ok(&self.sample.target.unit.dimension) {
             Coherence::Incoherent
-        } else if law.constants.iter().all(|constant| constant.dimension.is_dimensionless()) {
+        } else if constants.iter().all(|constant| constant.dimension.is_dimensionless()) {
             Coherence::Coherent
         } else {
             Coherence::HiddenConstant
@@ -131,7 +133,6 @@ mod tests {
     use super::*;
     use crate::data::Column;
     use crate::evidence::Noise;
-    use crate::search::FoundConstant;
     use crate::units::Unit;
 
     /// Simulated: `s = v·t`, off by up to 2 %.
@@ -163,6 +164,7 @@ mod tests {
             law("k*v*t^(1001/1000)", 1.0, "1", -1.0),
             law("v*t*exp(t/k)", 1e3, "s", -8.0),
             law("k*log(-t)", 1.0, "1", -900.0),
+            law("v*t*(t/1.5)^k", 0.001, "1", -9.0),
         ];
         for rows in [30, 5000] {
             let judged = four_filters(&laws, &journeys(rows), Contest::Evidence, 0).unwrap();
@@ -174,6 +176,7 @@ mod tests {
             assert!((judged[2].unit_drift - (1.0 - 60f64.powf(-0.001))).abs() < 1e-12);
             assert_eq!(judged[3].failed, [Filter::Stability]);
             assert_eq!(judged[4].held_out_error, f64::MAX);
+            assert_eq!(judged[5].failed, [Filter::Stability]);
             assert!(!judged[4].passes(Filter::Fit));
         }
     }
