@@ -32,13 +32,13 @@ pub mod cli;
 
 pub use data::Table;
 pub use discover::Selection;
-pub use discover::{FitOptions, fit};
+pub use discover::{CheckOptions, FitOptions, NoiseChoice, check, fit, merge};
 pub use error::{Error, Result};
 pub use evidence::{Noise, Spread};
 pub use formula::{Expr, Function};
 pub use read::{ReadOptions, read_table};
-pub use result::{ColumnSummary, Constant, FitResult, Law, Measured};
 pub use report::{check_output, write_file};
+pub use result::{CheckResult, ColumnSummary, Constant, FitResult, Law, Measured};
 pub use run::Control;
 pub use search::Stop;
 pub use study::{
@@ -46,4 +46,6 @@ pub use study::{
     Rival, RowsNeeded, Study, StudyInput, StudyOptions, WrongWinners, study,
 };
 pub use units::{Dimension, Rational, Reading, Unit};
-pub use verdict::{Coherence, Filter, Filters, Verdict};
+pub use verdict::{
+    ChiSquare, Coherence, Filter, Filters, NextMeasurement, Recognition, Remark, RemarkKind, Setting, Verdict,
+};

@@ -2,6 +2,7 @@
 //!
 //! Results go to stdout; progress, notes and errors go to stderr.
 
+mod check;
 mod fit;
 mod input;
 mod study;
@@ -16,6 +17,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::error::{Error, Result};
 
 const SUCCESS: u8 = 0;
+/// `check` found the formula dimensionally incoherent.
+const INCOHERENT: u8 = 1;
 /// Bad input, bad usage, or a request that no law can meet.
 const REFUSED: u8 = 2;
 const INTERRUPTED: u8 = 130;
@@ -32,6 +35,8 @@ struct Arguments {
 enum Command {
     /// Find the law in a table
     Fit(fit::FitArguments),
+    /// Test your own formula: its dimensions, its fit, and how it compares with the best law
+    Check(check::CheckArguments),
     /// Measure what dimensional constraints buy, on simulated rows of known laws
     Study(study::StudyArguments),
     /// Print a script that completes this command in a shell
@@ -56,6 +61,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 fn dispatch(command: Command) -> Result<u8> {
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Study(arguments) => study::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

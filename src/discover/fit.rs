@@ -1,17 +1,18 @@
 //! `fit`: from a table to a result.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::select::{Selected, Selection, select};
 use crate::data::{Sample, Table};
 use crate::error::{Error, Result};
 use crate::formula::Function;
-use crate::result::{ColumnSummary, FORMAT, FitResult, Law, data_hash, finite};
+use crate::result::{ColumnSummary, FORMAT, FitResult, Law, data_hash, finite, pool};
 use crate::run::{Control, with_threads};
 use crate::search::{Outcome, Settings, search, search_monomials};
 use crate::units::{Dimension, Rational};
-use crate::verdict::belief;
+use crate::verdict::{Contest, Verdict, belief, chi_square, four_filters, next_measurement, remarks};
 
 /// Far more than anyone waits for, and small enough for every count of work to fit its integer.
 const MOST_EFFORT: f64 = 1e6;
@@ -84,7 +85,17 @@ pub fn fit(table: &Table, options: &FitOptions, control: &Control) -> Result<Fit
     with_threads(options.threads, || {
         let selected = select(table, &options.selection)?;
         let outcome = search_sample(&selected.sample, options, control)?;
-        conclude(&selected, &outcome, options, vec![options.seed])
+        conclude(table, &selected, &outcome, options, vec![options.seed])
+    })?
+}
+
+/// One result from several [`fit`]s of `table` that differ from `options` only in their seeds and effort.
+/// Their order does not matter.
+pub fn merge(table: &Table, options: &FitOptions, results: &[FitResult]) -> Result<FitResult> {
+    let seeds: BTreeSet<u64> = results.iter().flat_map(|result| result.seeds.iter().copied()).collect();
+    with_threads(options.threads, || {
+        let selected = select(table, &options.selection)?;
+        conclude(table, &selected, &pool(results, &selected.sample)?, options, seeds.into_iter().collect())
     })?
 }
 
@@ -102,6 +113,7 @@ pub(super) fn search_sample(sample: &Sample, options: &FitOptions, control: &Con
 
 /// Judges the laws that searches with these seeds found, and says what else the rows show.
 pub(super) fn conclude(
+    table: &Table,
     selected: &Selected,
     outcome: &Outcome,
     options: &FitOptions,
@@ -109,14 +121,29 @@ pub(super) fn conclude(
 ) -> Result<FitResult> {
     let sample = &selected.sample;
     let belief = belief(sample, outcome);
-    let laws =
-        outcome.laws.iter().zip(&belief.probabilities).map(|(law, &probability)| Law::new(law, probability, sample));
+    let filters = four_filters(&outcome.laws, sample, Contest::Evidence, 0)?;
+    let judged = outcome.laws.iter().zip(&belief.probabilities).zip(filters);
+    let laws = judged.map(|((law, &probability), filters)| Law::new(law, probability, filters, sample));
+    let mut laws = laws.collect::<Result<Vec<_>>>()?;
+    let mut remarks = remarks(table, sample, &selected.lines, &outcome.laws[0], belief.verdict)?;
+    let chi_square = chi_square(sample, &outcome.laws[0])?;
+    if belief.verdict != Verdict::None {
+        laws[0].recognize_constants();
+        remarks.splice(..0, chi_square.map(|chi_square| chi_square.remark()));
+    }
+    let next_measurement = match belief.verdict {
+        Verdict::Ambiguous => next_measurement(sample, &outcome.laws, &belief.probabilities)?,
+        _ => None,
+    };
     Ok(FitResult {
         format: FORMAT,
         target: sample.target.name.clone(),
         verdict: belief.verdict,
         rows_used: sample.target.values.len(),
-        laws: laws.collect::<Result<_>>()?,
+        laws,
+        remarks,
+        chi_square,
+        next_measurement,
         notes: selected.notes.clone(),
         columns: sample.inputs.iter().chain([&sample.target]).map(ColumnSummary::of).collect(),
         derived: options.selection.derived.clone(),

@@ -3,5 +3,5 @@
 mod least_squares;
 mod noise;
 
-pub(crate) use least_squares::{Residuals, minimize, unscaled_covariance};
+pub(crate) use least_squares::{Residuals, cholesky, gram, minimize, solve, unscaled_covariance};
 pub use noise::{Noise, Spread};

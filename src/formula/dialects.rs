@@ -16,9 +16,11 @@ impl Dialect for Python {}
 pub(crate) struct Text;
 
 impl Text {
-    /// Brackets leave no doubt where a root ends; a lone number needs none.
+    /// Brackets leave no doubt where a root ends; a lone name or number needs none.
     fn root(&self, symbol: char, radicand: &Piece) -> Piece {
-        let text = if is_number(radicand) { radicand.text.clone() } else { self.brackets(&radicand.text) };
+        let is_lone =
+            radicand.binding == Binding::Atom && radicand.text.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let text = if is_lone { radicand.text.clone() } else { self.brackets(&radicand.text) };
         Piece::new(format!("{symbol}{text}"), Binding::Power)
     }
 }

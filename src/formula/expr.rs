@@ -30,7 +30,7 @@ fn is_modest(number: &Rational) -> bool {
     number.numer().unsigned_abs() <= LARGEST_EXACT && number.denom().unsigned_abs() <= LARGEST_EXACT
 }
 
-pub(super) fn to_float(number: Rational) -> f64 {
+pub(crate) fn to_float(number: Rational) -> f64 {
     *number.numer() as f64 / *number.denom() as f64
 }
 

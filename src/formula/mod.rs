@@ -16,6 +16,7 @@ pub(crate) use deduce::Relations;
 pub(crate) use dialects::Python;
 pub(crate) use dimension::{Requirement, Role};
 pub use expr::Expr;
+pub(crate) use expr::to_float;
 pub use function::Function;
 pub(crate) use parse::Parsed;
 pub(crate) use print::{Binding, Dialect, Piece};

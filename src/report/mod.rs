@@ -1,6 +1,7 @@
 //! Results for people: text, HTML, figures and exported code.
 
 mod axis;
+mod check_text;
 mod files;
 mod markup;
 mod plot;

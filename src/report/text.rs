@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Write};
 
-use crate::evidence::Spread;
-use crate::result::{ColumnSummary, Constant, FitResult, Law};
+use crate::evidence::{Noise, Spread};
+use crate::result::{ColumnSummary, Constant, FitResult};
 use crate::search::Stop;
-use crate::verdict::Verdict;
-use crate::verdict::words::{listed, percent, quantity, span, with_error, with_unit};
+use crate::verdict::words::{listed, number, percent, span, with_error, with_unit};
+use crate::verdict::{Filter, Filters, Verdict};
 
 const WIDTH: usize = 100;
 /// The JSON has all the others.
@@ -42,15 +42,9 @@ impl fmt::Display for Constant {
 }
 
 /// The scatter that a law leaves: `0.4 %`, `230 km/s` or `2 % plus 0.1 mm`.
-pub(crate) fn scatter(law: &Law, target: &ColumnSummary) -> String {
-    let absolute = |size: f64| {
-        quantity(
-            crate::verdict::words::round(size / target.unit.scale, 2) * target.unit.scale,
-            &target.unit.as_difference(),
-        )
-    };
-    let scatter = law.noise.scatter;
-    match law.noise.spread {
+pub(crate) fn scatter(Noise { spread, scatter, .. }: Noise, target: &ColumnSummary) -> String {
+    let absolute = |size: f64| with_unit(&number(size / target.unit.scale.abs(), 2), &target.unit.text);
+    match spread {
         Spread::Absolute if scatter <= EXACT * target.min.abs().max(target.max.abs()) => "none".to_owned(),
         Spread::Absolute => absolute(scatter),
         _ if scatter <= EXACT => "none".to_owned(),
@@ -67,24 +61,41 @@ pub(crate) fn probability(probability: f64) -> String {
     }
 }
 
-/// The formula, and its constants under it.
-pub(super) fn law_with_constants(out: &mut impl Write, target: &str, law: &Law) -> fmt::Result {
-    writeln!(out, "{target} = {}", law.text)?;
-    let width = law.constants.iter().map(|constant| constant.name.chars().count()).max().unwrap_or(0);
-    if width > 0 {
-        writeln!(out)?;
-    }
-    for constant in &law.constants {
+/// Each constant on a line, and under it what it may stand for.
+pub(super) fn constants(out: &mut impl Write, constants: &[Constant], name_hidden: bool) -> fmt::Result {
+    let Some(width) = constants.iter().map(|constant| constant.name.chars().count()).max() else { return Ok(()) };
+    let indent = " ".repeat(width + 5);
+    writeln!(out)?;
+    for constant in constants {
         writeln!(out, "  {:width$} = {constant}", constant.name)?;
+        constant.recognized.iter().try_for_each(|recognized| paragraph(out, &indent, &recognized.text))?;
     }
-    law.in_table_units.iter().try_for_each(|text| paragraph(out, "  ", &format!("That is {text}.")))
+    let hidden = constants.iter().filter(|constant| name_hidden && !constant.dimension.is_dimensionless());
+    match hidden.map(|constant| constant.name.as_str()).collect::<Vec<_>>().as_slice() {
+        [] => Ok(()),
+        [name] => writeln!(out, "  {name} has a unit, so it stands for a quantity that the table lacks."),
+        names => writeln!(out, "  {} have units, so they stand for quantities that the table lacks.", listed(names)),
+    }
+}
+
+/// The four filters in one sentence.
+fn filters(filters: &Filters) -> String {
+    let finding = |filter: &Filter| format!("{} ({})", filter.name().to_lowercase(), filters.finding(*filter));
+    match filters.failed.len() {
+        0 => format!(
+            "It passes the four filters: {}, {}, dimensions and unit covariance.",
+            finding(&Filter::Fit),
+            finding(&Filter::Stability)
+        ),
+        failed => format!("It fails {failed} of the four filters: {}.", listed(filters.failed.iter().map(finding))),
+    }
 }
 
 impl FitResult {
     /// The verdict in a sentence or two.
     pub fn summary(&self) -> String {
         let (law, rows) = (self.best(), self.rows_used);
-        let (scatter, probability) = (scatter(law, self.target_column()), probability(law.probability));
+        let (scatter, probability) = (scatter(law.noise, self.target_column()), probability(law.probability));
         let scatter = if scatter == "none" { "no scatter".to_owned() } else { format!("scatter {scatter}") };
         let names = law.structure.names();
         let varied = self.inputs().iter().filter(|input| input.min < input.max && names.contains(&input.name.as_str()));
@@ -109,7 +120,7 @@ impl FitResult {
 
     fn alternatives(&self, out: &mut impl Write) -> fmt::Result {
         let others = &self.laws[1..self.laws.len().min(1 + ALTERNATIVES_SHOWN)];
-        let scatters: Vec<_> = others.iter().map(|law| scatter(law, self.target_column())).collect();
+        let scatters: Vec<_> = others.iter().map(|law| scatter(law.noise, self.target_column())).collect();
         let Some(width) = scatters.iter().map(|scatter| scatter.chars().count().max(7)).max() else { return Ok(()) };
         writeln!(out, "\n  probability  {:width$}  other formulas", "scatter")?;
         others.iter().zip(scatters).try_for_each(|(law, scatter)| {
@@ -120,8 +131,11 @@ impl FitResult {
 
 impl fmt::Display for FitResult {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let law = self.best();
         if self.verdict != Verdict::None {
-            law_with_constants(out, &self.target, self.best())?;
+            writeln!(out, "{} = {}", self.target, law.text)?;
+            constants(out, &law.constants, true)?;
+            law.in_table_units.iter().try_for_each(|text| paragraph(out, "  ", &format!("That is {text}.")))?;
             writeln!(out)?;
         }
         paragraph(out, "", &self.summary())?;
@@ -132,8 +146,15 @@ impl fmt::Display for FitResult {
             Stop::Settled | Stop::EffortSpent => {}
         }
         if self.verdict != Verdict::None {
+            paragraph(out, "", &filters(&law.filters))?;
+        }
+        if !self.remarks.is_empty() {
+            writeln!(out)?;
+        }
+        self.remarks.iter().try_for_each(|remark| paragraph(out, "- ", &remark.text))?;
+        if self.verdict != Verdict::None {
             self.alternatives(out)?;
         }
-        Ok(())
+        self.next_measurement.iter().try_for_each(|next| writeln!(out).and(paragraph(out, "", &next.text)))
     }
 }

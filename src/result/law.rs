@@ -11,7 +11,7 @@ use crate::formula::{Expr, Python};
 use crate::search::{Found, FoundConstant};
 use crate::units::{Dimension, Unit};
 use crate::verdict::words::{listed, number, with_error, with_unit};
-use crate::verdict::{Predictor, named_references};
+use crate::verdict::{Filters, Predictor, Recognition, named_references, recognize};
 
 /// A fitted law.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub struct Law {
     pub complexity: f64,
     /// The rows that lie too far off the law to be noise, counted from 0 among the rows used.
     pub outliers: Vec<usize>,
+    /// How it did on the four filters, among the laws of its result.
+    pub filters: Filters,
     /// What is evaluated. The strings above are for reading.
     pub structure: Expr,
 }
@@ -53,6 +55,8 @@ pub struct Constant {
     pub dimension: Dimension,
     /// Where the columns' units differ from SI and can spell its dimension.
     pub in_table_units: Option<Measured>,
+    /// For the answer's constants: the constants of nature that have this dimension and value.
+    pub recognized: Option<Recognition>,
 }
 
 /// A value and its standard error, in a named unit.
@@ -64,7 +68,7 @@ pub struct Measured {
 }
 
 impl Law {
-    pub(crate) fn new(found: &Found, probability: f64, sample: &Sample) -> Result<Self> {
+    pub(crate) fn new(found: &Found, probability: f64, filters: Filters, sample: &Sample) -> Result<Self> {
         let names = found.formula.names();
         let used = sample.inputs.iter().filter(|input| names.contains(&input.name.as_str()));
         let units: Vec<&Unit> = [&sample.target].into_iter().chain(used).map(|column| &column.unit).collect();
@@ -78,7 +82,15 @@ impl Law {
                 std_error: finite(std_error / unit.scale),
                 unit: unit.text,
             });
-            Constant { name, value, std_error, unit: dimension.to_string(), dimension, in_table_units }
+            Constant {
+                name,
+                value,
+                std_error,
+                unit: dimension.to_string(),
+                dimension,
+                in_table_units,
+                recognized: None,
+            }
         };
         let constants = found.constants.iter().enumerate().map(constant).collect();
 
@@ -102,8 +114,13 @@ impl Law {
             log_evidence: finite(found.log_evidence),
             complexity: found.complexity,
             outliers: found.outliers.clone(),
+            filters,
             structure: found.formula.clone(),
         })
+    }
+
+    pub(crate) fn recognize_constants(&mut self) {
+        self.constants.iter_mut().for_each(|k| k.recognized = recognize(k.value, k.std_error, &k.dimension));
     }
 
     /// The law as the search returned it.

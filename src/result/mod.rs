@@ -2,7 +2,9 @@
 //!
 //! Every later release must open it. So fields are only ever added, each with a default.
 
+mod check;
 mod law;
+mod merge;
 mod table_units;
 
 use std::path::Path;
@@ -13,9 +15,12 @@ use crate::data::{Column, Sample};
 use crate::error::{Error, Result};
 use crate::search::Stop;
 use crate::units::Unit;
-use crate::verdict::Verdict;
+use crate::verdict::{ChiSquare, NextMeasurement, Remark, Verdict};
 
+pub use check::CheckResult;
 pub use law::{Constant, Law, Measured};
+pub(crate) use merge::pool;
+pub(crate) use table_units::in_table_units;
 
 pub(crate) const FORMAT: u32 = 1;
 
@@ -30,6 +35,12 @@ pub struct FitResult {
     pub rows_used: usize,
     /// The answer, then its rivals and the simpler and more accurate alternatives. Never empty.
     pub laws: Vec<Law>,
+    /// What else the rows say about the answer.
+    pub remarks: Vec<Remark>,
+    /// Of the answer, where there are error bars.
+    pub chi_square: Option<ChiSquare>,
+    /// For an ambiguous verdict.
+    pub next_measurement: Option<NextMeasurement>,
     /// How the table was read: rows left out, and guesses.
     pub notes: Vec<String>,
     /// The inputs, then the target.

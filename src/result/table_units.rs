@@ -46,19 +46,22 @@ fn powers_of<'a>(dimension: &Dimension, units: Vec<&'a Unit>) -> Option<Vec<(&'a
 }
 
 fn spelled(powers: &[(&Unit, Rational)]) -> String {
+    let is_symbol = |text: &str| text.chars().all(|letter| letter.is_alphabetic() || letter == '_');
     let side = |sign: i64| -> Vec<String> {
-        let raised = powers.iter().map(|&(unit, power)| (&unit.text, power * sign)).filter(|(_, p)| *p.numer() > 0);
-        let spell = |(text, power): (&String, Rational)| {
-            let is_symbol = text.chars().all(|letter| letter.is_alphabetic() || letter == '_');
+        let raised = powers.iter().map(|&(unit, power)| match unit.text.strip_prefix("1/") {
+            Some(symbol) if is_symbol(symbol) => (symbol, -power * sign),
+            _ => (unit.text.as_str(), power * sign),
+        });
+        let spell = |(text, power): (&str, Rational)| {
             let is_alone = powers.len() == 1 && power * sign == 1.into();
-            let base = if is_symbol || is_alone { text.clone() } else { format!("({text})") };
+            let base = if is_symbol(text) || is_alone { text.to_owned() } else { format!("({text})") };
             match power {
                 _ if power == 1.into() => base,
                 _ if power.is_integer() => format!("{base}^{power}"),
                 _ => format!("{base}^({power})"),
             }
         };
-        raised.map(spell).collect()
+        raised.filter(|(_, power)| *power.numer() > 0).map(spell).collect()
     };
     let (above, below) = (side(1), side(-1));
     let above = if above.is_empty() { "1".to_owned() } else { above.join(" ") };
@@ -81,6 +84,7 @@ mod tests {
             ("1/s", vec!["km/s", "Mpc"], Some("(km/s)/Mpc")),
             ("1/s", vec!["mg/L", "day"], Some("1/day")),
             ("kg/m^3", vec!["mg/L", "day"], Some("mg/L")),
+            ("m", vec!["MJy/sr", "1/cm"], Some("cm")),
             ("K/s", vec!["degF", "min"], Some("K/min")),
             ("m/s", vec!["m", "s", "g"], None),
             ("kg", vec!["cm", "s"], None),

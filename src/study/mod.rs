@@ -19,8 +19,8 @@ pub(crate) use benchmark::Benchmark;
 pub use benchmark::{Condition, OwnLaw, StudyInput};
 pub use full::{DefaultFit, Rival};
 pub use genealogy::{Genealogy, Lineage};
-pub(crate) use trial::{Trial, Winner};
 pub use trial::{MethodSummary, Recovery, WrongWinners};
+pub(crate) use trial::{Trial, Winner};
 
 const ROWS: [usize; 4] = [8, 12, 20, 40];
 /// From careful work to where the raw method clearly fails.
@@ -126,7 +126,8 @@ pub struct RowsNeeded {
 /// ```
 pub fn study(options: &StudyOptions, control: &Control) -> Result<Study> {
     let mut noise = options.noise.clone().unwrap_or(NOISE.to_vec());
-    if !(1..=MOST_NOISE_LEVELS).contains(&noise.len()) || !noise.iter().all(|&level| level > 0.0 && level <= MOST_NOISE) {
+    if !(1..=MOST_NOISE_LEVELS).contains(&noise.len()) || !noise.iter().all(|&level| level > 0.0 && level <= MOST_NOISE)
+    {
         return Err(Error::new(format!(
             "give 1 to {MOST_NOISE_LEVELS} noise levels, each above 0 and at most {} %, as in 2%,5%",
             100.0 * MOST_NOISE
@@ -195,7 +196,12 @@ fn grid(rows: &[usize], noise: &[f64], widths: &[f64]) -> Vec<Condition> {
     widths.iter().flat_map(|&width| noise.iter().flat_map(move |&noise| at(width, noise))).collect()
 }
 
-fn run_trials(benchmark: &Benchmark, conditions: &[Condition], replicates: usize, control: &Control) -> Result<Vec<Trial>> {
+fn run_trials(
+    benchmark: &Benchmark,
+    conditions: &[Condition],
+    replicates: usize,
+    control: &Control,
+) -> Result<Vec<Trial>> {
     let (count, candidates) = (conditions.len() * replicates, benchmark.raw.count());
     if count as f64 * candidates as f64 > MOST_WORK {
         return Err(Error::new(format!(

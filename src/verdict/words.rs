@@ -35,7 +35,8 @@ pub(crate) fn with_error(value: f64, error: f64) -> String {
     let error_power = leading_power(error, 2);
     let last_power = error_power - i32::from(error < 2.95 * 10f64.powi(error_power));
     let power = leading_power(value, 3).max(error_power);
-    let shift = if PLAIN_POWERS.contains(&power) && last_power <= 1 { 0 } else { power };
+    let is_plain = PLAIN_POWERS.contains(&power) && last_power <= 1 && (power >= -1 || last_power >= -5);
+    let shift = if is_plain { 0 } else { power };
     let digits = |x: f64| match shift - last_power {
         ..0 => format!("{:.0}", (x / 10.0).round() * 10.0),
         decimals => format!("{:.*}", decimals as usize, x / 10f64.powi(shift)),
