@@ -95,7 +95,7 @@ pub(super) fn collapse(study: &Study) -> String {
     let counts = study.benchmarks.iter().map(|result| 1.5 * result.candidates_raw as f64);
     let y = Axis::logarithmic("Candidates", counts.chain([0.8]));
     let panel = Panel { corner: (66.0, 62.0), size: (290.0, 275.0), x: names.clone(), y };
-    canvas.text((12.0, 16.0), Label::new("a  Dimensions remove candidates").size(13.0).bold());
+    canvas.text((12.0, 16.0), Label::new("(a) Dimensions remove candidates").size(13.0).bold());
     let next = canvas.key((66.0, 43.0), Mark::DOT, VERMILION, "raw");
     canvas.key(next, Mark::DOT, BLUE, "dimensional");
     panel.draw_axes(&mut canvas);
@@ -126,7 +126,7 @@ pub(super) fn collapse(study: &Study) -> String {
     let panel = Panel { corner: (450.0, 62.0), size: (395.0, 275.0), x: names, y };
     canvas.text(
         (390.0, 16.0),
-        Label::new("b  Error in SI (left) and in pounds, feet and minutes (right)").size(13.0).bold(),
+        Label::new("(b) Error in SI (left) and in pounds, feet and minutes (right)").size(13.0).bold(),
     );
     let next = canvas.key((450.0, 43.0), Mark::DOT, VERMILION, "wrong raw winners");
     let next = canvas.key(next, Mark::DOT, BLUE, "dimensional winners");
@@ -171,7 +171,7 @@ pub(super) fn genealogy(study: &Study) -> String {
     for filter in Filter::ALL {
         canvas.text(
             (gate(filter), 16.0),
-            Label::new(&format!("{}  {}", filter as u8 + 1, filter.name())).bold().centred(),
+            Label::new(&format!("{}. {}", filter as u8 + 1, filter.name())).bold().centred(),
         );
     }
     let mut top = 32.0;

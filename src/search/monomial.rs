@@ -1,20 +1,25 @@
 //! The plain monomial search: ŷ = c·Π xⱼ^αⱼ for every α of a finite grammar, with no prior.
 //!
-//! `log c` is the mean log residual of the fitting rows. With every log taken from its mean over those rows, the
-//! held-out sum of squares is a quadratic form in α, so a candidate costs a few operations, whatever the rows.
+//! `log c` is the mean log residual of the fitting rows. With every log taken from its mean over those rows, a QR
+//! factorisation turns the held-out sum of squares into `rest + Σₖ (zₖ − Σⱼ≤ₖ Rₖⱼ·αⱼ)²`. Each exponent chosen adds
+//! one square, so a branch is left as soon as it has lost, and the winner is still that of scoring every candidate.
 
 use std::collections::BTreeSet;
+
+use smallvec::{SmallVec, smallvec};
 
 use crate::error::{Error, Result};
 use crate::formula::Expr;
 use crate::units::{Dimension, Rational};
 
-/// About a second of enumeration: nine inputs under the default grammar.
+/// Nine inputs under the default grammar, which take about a second when no branch can be left.
 const MOST_CANDIDATES: f64 = 2e8;
 /// Keeps exact arithmetic on dimensions far from overflow.
 const LARGEST_TERM: i64 = 100;
 /// Far below the gap between two sums of small fractions, and far above their rounding.
 const SAME_EXPONENT: f64 = 1e-9;
+/// A column with less than this share of its length left is a combination of the others.
+const DEPENDENT: f64 = 1e-12;
 
 /// The exponents that each input may take.
 #[derive(Debug, Clone, PartialEq)]
@@ -73,13 +78,6 @@ pub(crate) struct Scored {
     pub squares: f64,
 }
 
-/// The best candidates, and how many were tried.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Ranking {
-    pub best: Vec<Scored>,
-    pub tried: usize,
-}
-
 impl Candidates {
     /// Every combination of exponents.
     pub fn raw(grammar: &Grammar, inputs: usize) -> Result<Self> {
@@ -116,75 +114,67 @@ impl Candidates {
         Ok(Self { bases: names.collect::<BTreeSet<_>>().into_iter().map(balance).collect(), ..raw })
     }
 
-    /// How many candidates the enumeration meets.
+    /// How many candidates the enumeration meets when it leaves no branch.
     pub fn count(&self) -> usize {
-        self.rank(&LogRows::new(&vec![vec![0.0]; self.inputs + 1], 1), 1).tried
+        Walk::new(self, &[], 0).count(0)
     }
 
-    /// Scores every candidate and keeps the `keep` with the lowest held-out error, best first.
-    pub fn rank(&self, rows: &LogRows, keep: usize) -> Ranking {
-        let (inputs, bases) = (self.inputs, self.bases.len());
-        let mut walk = Walk {
-            candidates: self,
-            gram: &rows.gram,
-            choice: vec![0; inputs],
-            overlap: vec![0.0; inputs * inputs],
-            missing: vec![0.0; (inputs + 1) * bases],
-            keep,
-            to_beat: f64::INFINITY,
-            ranking: Ranking { best: Vec::new(), tried: 0 },
-        };
-        walk.overlap[..inputs].copy_from_slice(&rows.gram[inputs * (inputs + 1)..][..inputs]);
-        for (missing, base) in walk.missing.iter_mut().zip(&self.bases) {
-            *missing = base.target;
-        }
-        walk.choose(0, rows.gram[rows.gram.len() - 1]);
-        walk.ranking
+    /// The `keep` candidates with the lowest held-out error, best first.
+    pub fn best(&self, rows: &LogRows, keep: usize) -> Vec<Scored> {
+        let mut walk = Walk::new(self, &rows.triangle, keep);
+        walk.choose(0, rows.rest);
+        walk.best
     }
 }
 
-/// A depth-first enumeration. Level `j` holds the state once the first `j` exponents are chosen.
+/// A depth-first enumeration, one input at a time.
 struct Walk<'a> {
     candidates: &'a Candidates,
-    gram: &'a [f64],
-    choice: Vec<usize>,
-    /// For each level, the dot product of the residual with each input.
-    overlap: Vec<f64>,
-    /// For each level, what each base still lacks.
-    missing: Vec<f64>,
+    triangle: &'a [f64],
+    choice: SmallVec<[usize; 8]>,
+    /// Before each input, what each base still lacks.
+    missing: SmallVec<[f64; 16]>,
     keep: usize,
     to_beat: f64,
-    ranking: Ranking,
+    best: Vec<Scored>,
 }
 
-impl Walk<'_> {
-    fn choose(&mut self, input: usize, squares: f64) {
-        let Candidates { values, inputs, bases, .. } = self.candidates;
-        let gram = &self.gram[input * (inputs + 1)..][..*inputs];
-        let (norm, twice_overlap) = (gram[input], 2.0 * self.overlap[input * inputs + input]);
-        let (is_last, is_raw) = (input + 1 == *inputs, bases.is_empty());
-        let mut tried = 0;
-        for (choice, &exponent) in values.iter().enumerate() {
-            if !is_raw && !self.can_balance(input, exponent) {
-                continue;
-            }
-            let squares = squares + exponent * (exponent * norm - twice_overlap);
-            if is_last {
-                tried += 1;
-                if squares < self.to_beat {
-                    self.choice[input] = choice;
-                    self.record(squares);
-                }
-            } else {
-                for (later, product) in gram.iter().enumerate().skip(input + 1) {
-                    self.overlap[(input + 1) * inputs + later] =
-                        self.overlap[input * inputs + later] - exponent * product;
-                }
-                self.choice[input] = choice;
-                self.choose(input + 1, squares);
-            }
+impl<'a> Walk<'a> {
+    fn new(candidates: &'a Candidates, triangle: &'a [f64], keep: usize) -> Self {
+        let Candidates { inputs, bases, .. } = candidates;
+        let mut missing: SmallVec<_> = bases.iter().map(|base| base.target).collect();
+        missing.resize((inputs + 1) * bases.len(), 0.0);
+        let choice = smallvec![0; *inputs];
+        Self { candidates, triangle, choice, missing, keep, to_beat: f64::INFINITY, best: Vec::new() }
+    }
+
+    fn count(&mut self, input: usize) -> usize {
+        let Candidates { values, inputs, .. } = self.candidates;
+        if input == *inputs {
+            return 1;
         }
-        self.ranking.tried += tried;
+        values.iter().map(|&exponent| if self.can_balance(input, exponent) { self.count(input + 1) } else { 0 }).sum()
+    }
+
+    fn choose(&mut self, input: usize, squares: f64) {
+        let Candidates { values, inputs, .. } = self.candidates;
+        if input == *inputs {
+            return self.record(squares);
+        }
+        let line = &self.triangle[input * (inputs + 1)..][..=*inputs];
+        let chosen: f64 = self.choice[..input].iter().zip(line).map(|(&choice, factor)| values[choice] * factor).sum();
+        let (wanted, factor) = (line[*inputs] - chosen, line[input]);
+        let with = |choice: usize| squares + (wanted - factor * values[choice]).powi(2);
+        // Trying the nearest exponent first sets a tight bound early.
+        let nearest = (1..values.len()).fold(0, |best, choice| if with(choice) < with(best) { choice } else { best });
+        let mut descend = |choice: usize| {
+            if with(choice) < self.to_beat && self.can_balance(input, values[choice]) {
+                self.choice[input] = choice;
+                self.choose(input + 1, with(choice));
+            }
+        };
+        descend(nearest);
+        (0..values.len()).filter(|&choice| choice != nearest).for_each(descend);
     }
 
     /// Whether the later inputs can still supply the dimension that this choice leaves.
@@ -198,9 +188,8 @@ impl Walk<'_> {
         })
     }
 
-    #[cold]
     fn record(&mut self, squares: f64) {
-        let best = &mut self.ranking.best;
+        let best = &mut self.best;
         let exponents = self.choice.iter().map(|&choice| self.candidates.grammar.exponents[choice]).collect();
         best.truncate(self.keep - 1);
         best.insert(best.partition_point(|other| other.squares <= squares), Scored { exponents, squares });
@@ -215,23 +204,45 @@ impl Walk<'_> {
 pub(crate) struct LogRows {
     /// Of each input and then the target, over the fitting rows.
     means: Vec<f64>,
-    /// The held-out rows of the same columns, less those means.
-    held_out: Vec<Vec<f64>>,
-    gram: Vec<f64>,
+    /// The held-out rows of the same columns, less those means, one column after another.
+    held_out: Vec<f64>,
+    /// For each input `k`, the line `Rₖⱼ` and then `zₖ`.
+    triangle: Vec<f64>,
+    /// The sum of squares that no exponents remove.
+    rest: f64,
 }
 
 impl LogRows {
-    /// `logs` holds each input and then the target.
+    /// `logs` holds each input and then the target, and at least one row is held out.
     pub fn new(logs: &[Vec<f64>], fitting: usize) -> Self {
+        let (inputs, rows) = (logs.len() - 1, logs[0].len() - fitting);
         // Summing differences keeps a column that never varies at exactly zero.
         let mean =
             |logs: &Vec<f64>| logs[0] + logs[..fitting].iter().map(|x| x - logs[0]).sum::<f64>() / fitting as f64;
         let means: Vec<f64> = logs.iter().map(mean).collect();
-        let centre = |(logs, mean): (&Vec<f64>, &f64)| logs[fitting..].iter().map(|x| x - mean).collect();
-        let held_out: Vec<Vec<f64>> = logs.iter().zip(&means).map(centre).collect();
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum();
-        let gram = held_out.iter().flat_map(|a| held_out.iter().map(move |b| dot(a, b))).collect();
-        Self { means, held_out, gram }
+        let mut held_out = Vec::with_capacity(logs.len() * rows);
+        for (logs, mean) in logs.iter().zip(&means) {
+            held_out.extend(logs[fitting..].iter().map(|x| x - mean));
+        }
+
+        // Modified Gram–Schmidt, from the last input to the first.
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let (mut left, mut triangle) = (held_out.clone(), vec![0.0; inputs * (inputs + 1)]);
+        let (columns, target) = left.split_at_mut(inputs * rows);
+        for (k, line) in triangle.chunks_exact_mut(inputs + 1).enumerate().rev() {
+            let (earlier, column) = columns[..(k + 1) * rows].split_at_mut(k * rows);
+            let (length, whole) = (dot(column, column).sqrt(), &held_out[k * rows..][..rows]);
+            if length <= DEPENDENT * whole.iter().map(|x| x.abs()).sum::<f64>() {
+                continue;
+            }
+            line[k] = length;
+            for (j, other) in earlier.chunks_exact_mut(rows).enumerate().chain([(inputs, &mut *target)]) {
+                line[j] = dot(column, other) / length;
+                let along = line[j] / length;
+                other.iter_mut().zip(&*column).for_each(|(other, x)| *other -= along * x);
+            }
+        }
+        Self { means, rest: dot(target, target), held_out, triangle }
     }
 
     pub fn log_coefficient(&self, exponents: &[Rational]) -> f64 {
@@ -241,8 +252,9 @@ impl LogRows {
 
     /// `log(observed / predicted)` on each held-out row.
     pub fn residuals(&self, exponents: &[Rational]) -> Vec<f64> {
-        let mut residuals = self.held_out[exponents.len()].clone();
-        for (exponent, logs) in exponents.iter().copied().map(real).zip(&self.held_out) {
+        let rows = self.held_out.len() / self.means.len();
+        let mut residuals = self.held_out[exponents.len() * rows..].to_vec();
+        for (exponent, logs) in exponents.iter().copied().map(real).zip(self.held_out.chunks_exact(rows)) {
             residuals.iter_mut().zip(logs).for_each(|(residual, log)| *residual -= exponent * log);
         }
         residuals
@@ -280,16 +292,16 @@ mod tests {
 
         #[test]
         fn the_enumeration_agrees_with_a_plain_loop(
-            logs in vec(vec(-3.0..3.0f64, 10), 4), powers in vec((-1..=1i64, -2..=2i64), 4),
+            logs in vec(vec(-3.0..3.0f64, 10), 4), powers in vec((-1..=1i64, -2..=2i64), 4), fitting in 1..9usize,
         ) {
             let dimension = |&(m, s): &(i64, i64)| Dimension::from_iter([("m", m.into()), ("s", s.into())]);
             let dimensions: Vec<Dimension> = powers.iter().map(dimension).collect();
-            let (grammar, rows) = (Grammar::new(None).unwrap(), LogRows::new(&logs, 5));
+            let (grammar, rows) = (Grammar::new(None).unwrap(), LogRows::new(&logs, fitting));
             let mut all: Vec<Scored> = (0..512).map(|code| {
                 let exponents = [code % 8, code / 8 % 8, code / 64].map(|digit| grammar.exponents[digit]).to_vec();
                 let gap = |row: usize| logs[3][row] - (0..3).map(|j| real(exponents[j]) * logs[j][row]).sum::<f64>();
-                let log_c = (0..5).map(gap).sum::<f64>() / 5.0;
-                Scored { squares: (5..10).map(|row| (gap(row) - log_c).powi(2)).sum(), exponents }
+                let log_c = (0..fitting).map(gap).sum::<f64>() / fitting as f64;
+                Scored { squares: (fitting..10).map(|row| (gap(row) - log_c).powi(2)).sum(), exponents }
             }).collect();
             all.sort_by(|a, b| a.squares.total_cmp(&b.squares));
             let coherent: Vec<Scored> = all.iter().filter(|scored| {
@@ -300,9 +312,9 @@ mod tests {
             let inputs: Vec<&Dimension> = dimensions[..3].iter().collect();
             let dimensional = Candidates::dimensional(&grammar, &inputs, &dimensions[3]).unwrap();
             for (method, expected) in [(Candidates::raw(&grammar, 3).unwrap(), all), (dimensional, coherent)] {
-                let ranking = method.rank(&rows, 3);
-                prop_assert_eq!((ranking.tried, ranking.best.len()), (expected.len(), expected.len().min(3)));
-                for (found, expected) in ranking.best.iter().zip(&expected) {
+                let best = method.best(&rows, 3);
+                prop_assert_eq!((method.count(), best.len()), (expected.len(), expected.len().min(3)));
+                for (found, expected) in best.iter().zip(&expected) {
                     prop_assert_eq!(&found.exponents, &expected.exponents);
                     prop_assert!((found.squares - expected.squares).abs() < 1e-9);
                 }

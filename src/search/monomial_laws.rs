@@ -39,15 +39,17 @@ pub(crate) fn search_monomials(sample: &Sample, exponents: Option<&[Rational]>) 
     let logs = columns.map(logs).collect::<Result<Vec<Vec<f64>>>>()?;
     let rows = LogRows::new(&logs, order.len().div_ceil(2));
 
-    let ranking = candidates.rank(&rows, LISTED);
+    let (best, tried) = (candidates.best(&rows, LISTED), candidates.count());
     let log_likelihood = |exponents: &[Rational]| {
         let residuals = rows.residuals(exponents);
         let count = residuals.len() as f64;
         -count
             * (residuals.iter().map(|residual| residual * residual).sum::<f64>() / count).sqrt().max(FINEST_ERROR).ln()
     };
-    let laws = ranking.best.iter().map(|best| fitted(sample, &logs, &best.exponents, log_likelihood(&best.exponents)));
-    let mut laws: Vec<Found> = laws.filter(|law| law.constants[0].value.is_normal()).collect();
+    // With no prior, each candidate takes an equal share.
+    let log_evidence = |exponents: &[Rational]| log_likelihood(exponents) - (tried as f64).ln();
+    let laws = best.iter().map(|best| fitted(sample, &logs, &best.exponents, log_evidence(&best.exponents)));
+    let laws: Vec<Found> = laws.filter(|law| law.constants[0].value.is_normal()).collect();
     if laws.is_empty() {
         return Err(Error::new(format!(
             "no monomial with these exponents has the dimension of `{}`: add a missing constant with --const, try \
@@ -55,12 +57,8 @@ pub(crate) fn search_monomials(sample: &Sample, exponents: Option<&[Rational]>) 
             sample.target.name
         )));
     }
-    // The enumeration's sums of squares lose half the digits, which matters on exact rows.
-    laws.sort_by(|a, b| b.log_evidence.total_cmp(&a.log_evidence));
-    // With no prior, each candidate takes an equal share.
-    laws.iter_mut().for_each(|law| law.log_evidence -= (ranking.tried as f64).ln());
     let null_log_evidence = log_likelihood(&vec![Rational::ZERO; sample.inputs.len()]);
-    Ok(Outcome { laws, null_log_evidence, stop: Stop::Enumerated(ranking.tried) })
+    Ok(Outcome { laws, null_log_evidence, stop: Stop::Enumerated(tried) })
 }
 
 fn fitted(sample: &Sample, logs: &[Vec<f64>], exponents: &[Rational], log_evidence: f64) -> Found {

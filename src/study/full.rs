@@ -41,7 +41,7 @@ pub struct Rival {
 /// The rivals that are hardest to tell from the law.
 pub(super) fn rivals(benchmark: &Benchmark) -> Vec<Rival> {
     let exact = benchmark.draw(Condition { rows: 200, noise: 0.0, width: 1.0 }, 0).log_rows();
-    let nearest = benchmark.dimensional.rank(&exact, MOST_RIVALS + 1).best.into_iter().map(|scored| scored.exponents);
+    let nearest = benchmark.dimensional.best(&exact, MOST_RIVALS + 1).into_iter().map(|scored| scored.exponents);
     let rival = |exponents: Vec<Rational>| {
         let group: Vec<Rational> = benchmark.exponents.iter().zip(&exponents).map(|(law, rival)| law - rival).collect();
         let powers = || benchmark.inputs.iter().zip(group.iter().copied().map(real));

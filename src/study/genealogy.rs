@@ -43,7 +43,7 @@ impl Genealogy {
         // Whatever lies beyond the first candidate that fails to fit fails too, and needs no further look.
         let mut keep = 4 * NAMED;
         let best = loop {
-            let best = benchmark.raw.rank(&rows, keep).best;
+            let best = benchmark.raw.best(&rows, keep);
             if best.len() < keep || !filters::fits(best[keep - 1].squares.sqrt(), best[0].squares.sqrt()) {
                 break best;
             }
@@ -51,8 +51,7 @@ impl Genealogy {
         };
         let exponents = |scored: Scored| scored.exponents;
         let mut followed: Vec<_> = best.into_iter().map(exponents).collect();
-        let mut named: Vec<_> =
-            benchmark.dimensional.rank(&rows, NAMED_COHERENT).best.into_iter().map(exponents).collect();
+        let mut named: Vec<_> = benchmark.dimensional.best(&rows, NAMED_COHERENT).into_iter().map(exponents).collect();
         named.push(benchmark.exponents.clone());
         for exponents in &named {
             if !followed.contains(exponents) {
@@ -61,11 +60,14 @@ impl Genealogy {
         }
 
         let candidate = |exponents: &Vec<Rational>| {
-            let predicted = predict(&rows, &held_out, exponents, &vec![1.0; held_out.len()]);
+            let predicted = predict(&rows, &held_out, exponents, None);
             Candidate {
                 residuals: rows.residuals(exponents),
                 coherence: if benchmark.is_coherent(exponents) { Coherence::Coherent } else { Coherence::Incoherent },
-                unit_drift: filters::drift(&predicted, &predict(&rows, &held_out, exponents, &benchmark.other_units)),
+                unit_drift: filters::drift(
+                    &predicted,
+                    &predict(&rows, &held_out, exponents, Some(&benchmark.other_units)),
+                ),
                 log_evidence: None,
             }
         };

@@ -37,7 +37,7 @@ impl Trial {
         let rows = draw.log_rows();
         let held_out = draw.held_out_values();
         let truth = assess(benchmark, &rows, &held_out, &benchmark.exponents);
-        let winner = |candidates: &Candidates| match &candidates.rank(&rows, 1).best[0].exponents {
+        let winner = |candidates: &Candidates| match &candidates.best(&rows, 1)[0].exponents {
             exponents if *exponents == truth.exponents => truth.clone(),
             exponents => assess(benchmark, &rows, &held_out, exponents),
         };
@@ -48,36 +48,44 @@ impl Trial {
 
 fn assess(benchmark: &Benchmark, rows: &LogRows, held_out: &[Vec<f64>], exponents: &[Rational]) -> Winner {
     let observed = &held_out[exponents.len()];
-    let error = |factors: &[f64]| {
+    let error = |factors: Option<&[f64]>| {
         let predicted = predict(rows, held_out, exponents, factors);
         predicted.iter().zip(observed).map(|(p, o)| ((p - o) / o).abs()).sum::<f64>() / observed.len() as f64
     };
     Winner {
         exponents: exponents.to_vec(),
         is_exact: exponents == benchmark.exponents,
-        held_out_error: error(&vec![1.0; held_out.len()]),
-        unit_shift_error: error(&benchmark.other_units),
+        held_out_error: error(None),
+        unit_shift_error: error(Some(&benchmark.other_units)),
     }
 }
 
-/// Multiplies each input by its factor, applies the formula as fitted in SI, and divides by the target's factor.
-pub(super) fn predict(rows: &LogRows, columns: &[Vec<f64>], exponents: &[Rational], factors: &[f64]) -> Vec<f64> {
+/// Applies the formula as it was fitted in SI. With `factors`, each input is first multiplied by its own, and the
+/// result is divided by the target's.
+pub(super) fn predict(
+    rows: &LogRows,
+    columns: &[Vec<f64>],
+    exponents: &[Rational],
+    factors: Option<&[f64]>,
+) -> Vec<f64> {
+    let factor = |column: usize| factors.map_or(1.0, |factors| factors[column]);
     let mut predicted = vec![rows.log_coefficient(exponents).exp(); columns[0].len()];
-    for ((values, &exponent), factor) in columns.iter().zip(exponents).zip(factors) {
-        for (predicted, value) in predicted.iter_mut().zip(values) {
-            *predicted *= power(value * factor, exponent);
+    for (column, &exponent) in exponents.iter().enumerate() {
+        let pairs = predicted.iter_mut().zip(columns[column].iter().map(|value| value * factor(column)));
+        // `powf` would be the greater part of a trial, and the usual exponents do not need it.
+        match (*exponent.numer(), *exponent.denom()) {
+            (0, _) => {}
+            (1, 1) => pairs.for_each(|(y, x)| *y *= x),
+            (2, 1) => pairs.for_each(|(y, x)| *y *= x * x),
+            (-1, 1) => pairs.for_each(|(y, x)| *y /= x),
+            (1, 2) => pairs.for_each(|(y, x)| *y *= x.sqrt()),
+            (-1, 2) => pairs.for_each(|(y, x)| *y /= x.sqrt()),
+            (halves, 2) => pairs.for_each(|(y, x)| *y *= x.sqrt().powi(halves as i32)),
+            _ => pairs.for_each(|(y, x)| *y *= x.powf(real(exponent))),
         }
     }
-    predicted.iter().map(|predicted| predicted / factors[exponents.len()]).collect()
-}
-
-/// `powf` would be the greater part of a trial, and the usual exponents do not need it.
-fn power(base: f64, exponent: Rational) -> f64 {
-    match exponent.denom() {
-        1 => base.powi(*exponent.numer() as i32),
-        2 => base.sqrt().powi(*exponent.numer() as i32),
-        _ => base.powf(real(exponent)),
-    }
+    predicted.iter_mut().for_each(|y| *y /= factor(exponents.len()));
+    predicted
 }
 
 impl Draw {
