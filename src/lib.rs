@@ -37,7 +37,7 @@ pub use error::{Error, Result};
 pub use evidence::{Noise, Spread};
 pub use formula::{Expr, Function};
 pub use read::{ReadOptions, read_table};
-pub use report::{check_output, write_file};
+pub use report::{ExportUnits, Language, Report, check_output, write_file};
 pub use result::{CheckResult, ColumnSummary, Constant, FitResult, Law, Measured};
 pub use run::Control;
 pub use search::Stop;

@@ -82,7 +82,11 @@ fn a_law_that_cannot_be_studied_is_refused_with_the_cause() {
 fn the_monomial_search_needs_dimensions_to_see_a_constant_column() {
     let lengths: Vec<f64> = (1..=12).map(|k| 15.0 * f64::from(k)).collect();
     let periods = lengths.iter().map(|cm| std::f64::consts::TAU * (cm / 981.0).sqrt()).collect();
-    let table = Table::from_headers([("L [cm]", lengths), ("g [m/s^2]", vec![9.81; 12]), ("T [s]", periods)]).unwrap();
+    let table = Table::from_headers(
+        [("L [cm]", lengths), ("g [m/s^2]", vec![9.81; 12]), ("T [s]", periods)],
+        &Default::default(),
+    )
+    .unwrap();
     let search = |options| fit(&table, &FitOptions { monomial: true, ..options }, &Control::default());
 
     let dimensional = search(FitOptions::default()).unwrap();

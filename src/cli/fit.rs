@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::export::OutputArguments;
 use super::input::{SelectionArguments, TableArguments};
 use super::watch::watched;
 use super::{INTERRUPTED, SUCCESS, print, tell};
@@ -15,6 +16,8 @@ pub(super) struct FitArguments {
     /// Print the whole result as JSON, which `predict` reads
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    output: OutputArguments,
     #[command(flatten)]
     table: TableArguments,
     #[command(flatten)]
@@ -84,10 +87,16 @@ impl SearchArguments {
 
 pub(super) fn run(arguments: &FitArguments) -> Result<u8> {
     let options = arguments.search.options(&arguments.selection)?;
+    arguments.output.check(&arguments.table.path)?;
     let table = arguments.table.read()?;
     let (result, interrupted) = watched(|control| fit(&table, &options, control));
     let result = result?;
     result.notes.iter().for_each(|note| tell("note", note));
-    if arguments.json { print(result.to_json()) } else { print(&result) }?;
+    match arguments.output.exported(&result) {
+        Some(code) => print(code),
+        None if arguments.json => print(result.to_json()),
+        None => print(&result),
+    }?;
+    arguments.output.write(&result, &table, &options.selection, &arguments.table.path)?;
     Ok(if interrupted { INTERRUPTED } else { SUCCESS })
 }

@@ -3,6 +3,7 @@
 //! Results go to stdout; progress, notes and errors go to stderr.
 
 mod check;
+mod export;
 mod fit;
 mod input;
 mod study;
@@ -37,6 +38,8 @@ enum Command {
     Fit(fit::FitArguments),
     /// Test your own formula: its dimensions, its fit, and how it compares with the best law
     Check(check::CheckArguments),
+    /// Write a saved law as LaTeX, a Python or C function, or a spreadsheet formula
+    Export(export::ExportArguments),
     /// Measure what dimensional constraints buy, on simulated rows of known laws
     Study(study::StudyArguments),
     /// Print a script that completes this command in a shell
@@ -62,6 +65,7 @@ fn dispatch(command: Command) -> Result<u8> {
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Study(arguments) => study::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -121,7 +121,8 @@ pub(super) fn conclude(
 ) -> Result<FitResult> {
     let sample = &selected.sample;
     let belief = belief(sample, outcome);
-    let filters = four_filters(&outcome.laws, sample, Contest::Evidence, 0)?;
+    let contest = if options.monomial { Contest::Error } else { Contest::Evidence };
+    let filters = four_filters(&outcome.laws, sample, contest, 0)?;
     let judged = outcome.laws.iter().zip(&belief.probabilities).zip(filters);
     let laws = judged.map(|((law, &probability), filters)| Law::new(law, probability, filters, sample));
     let mut laws = laws.collect::<Result<Vec<_>>>()?;

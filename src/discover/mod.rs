@@ -10,3 +10,4 @@ pub use check::{CheckOptions, check};
 pub use fit::{FitOptions, fit, merge};
 pub use regression::NoiseChoice;
 pub use select::Selection;
+pub(crate) use select::select;

@@ -4,6 +4,7 @@ use super::plot::Label;
 
 /// Positive data that spans this factor gets a logarithmic axis.
 const LOGARITHMIC_SPAN: f64 = 30.0;
+const FAIR_SPAN: f64 = 3.0;
 /// The share of the data's range left free at each end.
 const MARGIN: f64 = 0.05;
 /// A range narrower than this share of its values is rounding, and is drawn as one value.
@@ -57,6 +58,17 @@ impl Axis {
     /// One slot for each name, centred on its index.
     pub fn named(names: Vec<String>) -> Self {
         Self { title: String::new(), ends: (-0.5, names.len() as f64 - 0.5), scale: Scale::Named(names) }
+    }
+
+    /// Two axes around their values. If one is logarithmic, so is the other when it spans a fair factor, which
+    /// keeps a power law straight.
+    pub fn pair((x_title, xs): (&str, &[f64]), (y_title, ys): (&str, &[f64])) -> [Self; 2] {
+        let axes = [(x_title, xs), (y_title, ys)].map(|(title, values)| (title, range(values.iter().copied())));
+        let any = axes.iter().any(|&(_, (low, high))| low > 0.0 && high >= low * LOGARITHMIC_SPAN);
+        axes.map(|(title, (low, high))| match any && low > 0.0 && high >= low * FAIR_SPAN {
+            true => Self::logarithmic(title, [low, high]),
+            false => Self::linear(title, [low, high]),
+        })
     }
 
     pub fn titled(&self, title: &str) -> Self {
@@ -118,7 +130,7 @@ impl Axis {
         let last_digit = if stride == 1 { 9 } else { 1 };
         let tick = |digit: i64, power: i32| {
             let label = (labelled.contains(&digit) && power % stride == 0).then(|| match digit {
-                1 if !plain => Label::new("10").raised(&with_minus(power)),
+                1 if !plain => Label::new(&format!("10^{power}")),
                 _ => number(digit, power, if plain { 0 } else { power }),
             });
             (digit as f64 * 10f64.powi(power), label)
@@ -130,16 +142,12 @@ impl Axis {
 /// `digits · 10^power`, written as a multiple of `10^shown_power`.
 fn number(digits: i64, power: i32, shown_power: i32) -> Label {
     let decimals = (shown_power - power).max(0) as usize;
-    let mantissa = with_minus(format_args!("{:.decimals$}", digits as f64 * 10f64.powi(power - shown_power)));
+    let mantissa = format!("{:.decimals$}", digits as f64 * 10f64.powi(power - shown_power)).replace('-', "−");
     match (digits, shown_power) {
         (0, _) => Label::new("0"),
         (_, 0) => Label::new(&mantissa),
-        _ => Label::new(&format!("{mantissa}×10")).raised(&with_minus(shown_power)),
+        _ => Label::new(&format!("{mantissa}×10^{shown_power}")),
     }
-}
-
-fn with_minus(number: impl ToString) -> String {
-    number.to_string().replace('-', "−")
 }
 
 /// The least and the greatest finite value; 0 and 1 if there is none.

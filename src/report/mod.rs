@@ -2,12 +2,24 @@
 
 mod axis;
 mod check_text;
+mod code;
+mod collapse;
+mod curve;
+mod export;
 mod files;
+mod fit_figures;
+mod html;
 mod markup;
+mod notation;
 mod plot;
+mod rows;
+mod statement;
 mod study_figures;
 mod study_files;
 mod study_text;
 mod text;
+mod typeset;
 
+pub use export::{ExportUnits, Language};
 pub use files::{check_output, write_file};
+pub use html::Report;

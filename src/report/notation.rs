@@ -32,15 +32,19 @@ pub(super) fn split_power(number: &str) -> (&str, Option<&str>) {
     number.rsplit_once('e').filter(is_power).map_or((number, None), |(front, power)| (front, Some(power)))
 }
 
-/// `s/m^(3/2)` as stretches of text, each with the exponent that follows it, which may be empty.
+/// `s/m^(3/2)` in parts. Each is a stretch of text or an exponent, and the other of the pair is empty.
 pub(super) fn raised_parts(text: &str) -> Vec<(&str, &str)> {
     let mut stretches = text.split('^');
     let mut parts = vec![(stretches.next().unwrap_or(""), "")];
     for stretch in stretches {
         let length = stretch.find(|c: char| !c.is_ascii_digit() && !"-−.".contains(c)).unwrap_or(stretch.len());
+        let length = stretch[..length].trim_end_matches(['.', '-']).len();
         let bracketed = stretch.strip_prefix('(').and_then(|inner| inner.split_once(')'));
-        let (exponent, rest) = bracketed.unwrap_or(stretch.split_at(length));
-        parts.extend([("", exponent), (rest, "")]);
+        match bracketed.filter(|(inner, _)| !inner.contains('(')).unwrap_or(stretch.split_at(length)) {
+            // An exponent that is no plain number stays as it is written.
+            ("", _) => parts.extend([("^", ""), (stretch, "")]),
+            (exponent, rest) => parts.extend([("", exponent), (rest, "")]),
+        }
     }
     parts
 }

@@ -6,11 +6,11 @@ use std::fmt::Write;
 
 use super::axis::Axis;
 use super::markup::escape;
+use super::notation::raised_parts;
 
 /// From the Okabe–Ito palette, which survives colour blindness and grey print.
 pub(super) const BLUE: &str = "#0072b2";
 pub(super) const VERMILION: &str = "#d55e00";
-pub(super) const GREEN: &str = "#009e73";
 pub(super) const INK: &str = "#1a1a1a";
 pub(super) const GREY: &str = "#6b6b6b";
 pub(super) const FAINT: &str = "#e6e6e6";
@@ -31,35 +31,21 @@ pub(super) struct Label {
     size: f64,
     colour: String,
     attributes: String,
-    is_raised: bool,
 }
 
 impl Label {
+    /// What follows a `^` is raised.
     pub fn new(text: &str) -> Self {
-        let (content, characters) = (escape(text), text.chars().count());
-        Self {
-            content,
-            characters,
-            size: FONT_SIZE,
-            colour: INK.to_owned(),
-            attributes: String::new(),
-            is_raised: false,
+        let (mut content, mut characters, mut is_raised) = (String::new(), 0, false);
+        for (text, exponent) in raised_parts(text).into_iter().filter(|part| *part != ("", "")) {
+            characters += text.chars().chain(exponent.chars()).count();
+            content += &match (exponent, std::mem::replace(&mut is_raised, !exponent.is_empty())) {
+                ("", false) => escape(text),
+                ("", true) => format!(r#"<tspan dy="0.396em">{}</tspan>"#, escape(text)),
+                _ => format!(r#"<tspan dy="-0.55em" font-size="72%">{}</tspan>"#, escape(&exponent.replace('-', "−"))),
+            };
         }
-    }
-
-    /// Appends a superscript.
-    pub fn raised(mut self, text: &str) -> Self {
-        self.content += &format!(r#"<tspan dy="-0.55em" font-size="72%">{}</tspan>"#, escape(text));
-        self.characters += text.chars().count();
-        Self { is_raised: true, ..self }
-    }
-
-    /// Appends text on the baseline.
-    pub fn then(mut self, text: &str) -> Self {
-        let drop = if std::mem::take(&mut self.is_raised) { "0.396em" } else { "0" };
-        self.content += &format!(r#"<tspan dy="{drop}">{}</tspan>"#, escape(text));
-        self.characters += text.chars().count();
-        self
+        Self { content, characters, size: FONT_SIZE, colour: INK.to_owned(), attributes: String::new() }
     }
 
     pub fn size(self, size: f64) -> Self {
@@ -102,9 +88,18 @@ impl Label {
 /// How a point is drawn.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Mark {
-    Dot { radius: f64, opacity: f64 },
+    Dot {
+        radius: f64,
+        opacity: f64,
+    },
     Ring,
     Cross,
+    /// Stands for a line in a key.
+    Dash,
+    /// Stands for an area in a key.
+    Patch {
+        opacity: f64,
+    },
 }
 
 impl Mark {
@@ -139,6 +134,7 @@ impl<'a> Pen<'a> {
 #[derive(Debug)]
 pub(super) struct Canvas {
     svg: String,
+    width: f64,
 }
 
 impl Canvas {
@@ -150,9 +146,13 @@ impl Canvas {
              <title>{}</title>\n",
             escape(title)
         );
-        let mut canvas = Self { svg };
+        let mut canvas = Self { svg, width };
         canvas.rectangle((0.0, 0.0), (width, height), "#fff");
         canvas
+    }
+
+    pub fn width(&self) -> f64 {
+        self.width
     }
 
     pub fn finish(self) -> String {
@@ -193,12 +193,17 @@ impl Canvas {
     pub fn marks(&mut self, points: &[Point], mark: Mark, colour: &str) {
         let (style, radius) = match mark {
             Mark::Dot { radius, opacity } => (format!(r#"fill="{colour}" fill-opacity="{opacity:.2}""#), radius),
-            Mark::Ring | Mark::Cross => (format!(r##"fill="#fff" stroke="{colour}" stroke-width="1.5""##), 3.2),
+            Mark::Patch { opacity } => (format!(r#"fill="{colour}" fill-opacity="{opacity:.2}""#), 0.0),
+            Mark::Ring | Mark::Cross | Mark::Dash => {
+                (format!(r##"fill="#fff" stroke="{colour}" stroke-width="1.5""##), 3.2)
+            }
         };
         self.svg += &format!("<g {style}>");
         for (x, y) in points.iter().filter(|point| is_finite(point)) {
             self.svg += &match mark {
                 Mark::Cross => format!(r#"<path d="M{:.1} {:.1}l7 7m0-7l-7 7"/>"#, x - 3.5, y - 3.5),
+                Mark::Dash => format!(r#"<path d="M{:.1} {y:.1}h12"/>"#, x - 6.0),
+                Mark::Patch { .. } => format!(r#"<path d="M{:.1} {:.1}h12v10h-12z"/>"#, x - 6.0, y - 5.0),
                 _ => format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}"/>"#),
             };
         }

@@ -29,13 +29,13 @@ pub(super) fn sweep(study: &Study) -> String {
                 1.0 => ", full ranges".to_owned(),
                 parts => format!(", 1/{parts} of each log range"),
             };
-            maps.push((heading(result).then(&ranges), results));
+            maps.push((heading(result) + &ranges, results));
         }
     }
     phase_maps(&maps, maps.len() / study.benchmarks.len())
 }
 
-fn phase_maps(maps: &[(Label, &[ConditionResult])], across: usize) -> String {
+fn phase_maps(maps: &[(String, &[ConditionResult])], across: usize) -> String {
     let levels = maps[0].1.chunk_by(|a, b| a.condition.noise == b.condition.noise).count();
     let map = ((maps[0].1.len() / levels) as f64 * CELL.0, levels as f64 * CELL.1);
     let block = (2.0 * map.0 + 96.0, map.1 + 96.0);
@@ -43,7 +43,7 @@ fn phase_maps(maps: &[(Label, &[ConditionResult])], across: usize) -> String {
     let mut canvas = Canvas::new(across as f64 * block.0 + 62.0, height, "Exact recovery against rows and noise");
     for (index, (title, results)) in maps.iter().enumerate() {
         let (left, top) = ((index % across) as f64 * block.0 + 66.0, (index / across) as f64 * block.1 + 50.0);
-        canvas.text((left, top - 34.0), title.clone().size(13.0).bold());
+        canvas.text((left, top - 34.0), Label::new(title).size(13.0).bold());
         canvas.upright_text((left - 54.0, top + map.1 / 2.0), Label::new("Noise"));
         canvas.text((left + map.0 + 6.0, top + map.1 + 29.0), Label::new("Fitting rows").centred());
         for (side, (name, method)) in METHODS.into_iter().enumerate() {
@@ -189,7 +189,7 @@ pub(super) fn genealogy(study: &Study) -> String {
         }
         let mut y = top + 37.0;
         for lineage in &genealogy.equations {
-            lifeline(&mut canvas, y, monomial(result, &lineage.exponents), lineage);
+            lifeline(&mut canvas, y, Label::new(&powers(result, &lineage.exponents)), lineage);
             y += LINE;
         }
         others(&mut canvas, y, result);
@@ -249,20 +249,13 @@ fn others(canvas: &mut Canvas, y: f64, result: &BenchmarkResult) {
     }
 }
 
-fn heading(result: &BenchmarkResult) -> Label {
-    let start = Label::new(&format!("{}: {} ∝ ", result.name, result.benchmark.target));
-    powers(start, result, &result.benchmark.exponents)
+fn heading(result: &BenchmarkResult) -> String {
+    format!("{}: {} ∝ {}", result.name, result.benchmark.target, powers(result, &result.benchmark.exponents))
 }
 
-fn monomial(result: &BenchmarkResult, exponents: &[Rational]) -> Label {
-    powers(Label::new(""), result, exponents)
-}
-
-fn powers(start: Label, result: &BenchmarkResult, exponents: &[Rational]) -> Label {
-    let factors: Vec<_> = result.inputs.iter().zip(exponents).filter(|(_, exponent)| *exponent.numer() != 0).collect();
-    let start = if factors.is_empty() { start.then("1") } else { start };
-    factors.into_iter().enumerate().fold(start, |label, (index, (input, exponent))| {
-        let label = label.then(&format!("{}{}", if index == 0 { "" } else { "\u{2009}" }, input.name));
-        if *exponent == Rational::ONE { label } else { label.raised(&exponent.to_string().replace('-', "−")) }
-    })
+/// Every exponent is shown as one, so that two candidates are easy to compare.
+fn powers(result: &BenchmarkResult, exponents: &[Rational]) -> String {
+    let factors = result.inputs.iter().zip(exponents).filter(|(_, power)| **power != Rational::ZERO);
+    let factors = factors.map(|(input, power)| format!("{}^({power})", input.name).replace("^(1)", ""));
+    factors.reduce(|left, factor| left + "\u{2009}" + &factor).unwrap_or("1".to_owned())
 }

@@ -78,6 +78,16 @@ pub(super) fn constants(out: &mut impl Write, constants: &[Constant], name_hidde
     }
 }
 
+/// How the search ended, where that is worth saying.
+pub(super) fn stop(stop: Stop) -> Option<String> {
+    match stop {
+        Stop::TimeLimit => Some("The time limit cut the search short: this is the best so far.".to_owned()),
+        Stop::Interrupted => Some("The search was interrupted: this is the best so far.".to_owned()),
+        Stop::Enumerated(count) => Some(format!("Monomials tried: {}.", super::study_text::thousands(count))),
+        Stop::Settled | Stop::EffortSpent => None,
+    }
+}
+
 /// The four filters in one sentence.
 fn filters(filters: &Filters) -> String {
     let finding = |filter: &Filter| format!("{} ({})", filter.name().to_lowercase(), filters.finding(*filter));
@@ -139,12 +149,7 @@ impl fmt::Display for FitResult {
             writeln!(out)?;
         }
         paragraph(out, "", &self.summary())?;
-        match self.stop {
-            Stop::TimeLimit => writeln!(out, "The time limit cut the search short: this is the best so far.")?,
-            Stop::Interrupted => writeln!(out, "The search was interrupted: this is the best so far.")?,
-            Stop::Enumerated(count) => writeln!(out, "Monomials tried: {}.", super::study_text::thousands(count))?,
-            Stop::Settled | Stop::EffortSpent => {}
-        }
+        stop(self.stop).iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
         if self.verdict != Verdict::None {
             paragraph(out, "", &filters(&law.filters))?;
         }

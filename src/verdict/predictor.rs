@@ -90,6 +90,11 @@ impl Sample {
 
     /// At most `most` rows, spread over the table, without the rows in `except`.
     pub(crate) fn thinned(&self, most: usize, except: &[usize]) -> Self {
+        self.picked(&self.spread_rows(most, except))
+    }
+
+    /// The rows that [`thinned`](Self::thinned) keeps.
+    pub(crate) fn spread_rows(&self, most: usize, except: &[usize]) -> Vec<usize> {
         const GOLDEN_FRACTION: f64 = 0.618_033_988_749_895;
         let total = self.target.values.len();
         let count = most.min(total);
@@ -99,7 +104,10 @@ impl Sample {
             start + ((end - start) as f64 * (k as f64 * GOLDEN_FRACTION).fract()) as usize
         };
         let except: rustc_hash::FxHashSet<_> = except.iter().collect();
-        let rows: Vec<usize> = (0..count).map(row).filter(|row| !except.contains(row)).collect();
+        (0..count).map(row).filter(|row| !except.contains(row)).collect()
+    }
+
+    pub(crate) fn picked(&self, rows: &[usize]) -> Self {
         let pick = |values: &[f64]| rows.iter().map(|&row| values[row]).collect();
         let thin = |column: &Column| Column {
             name: column.name.clone(),
