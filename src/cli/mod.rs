@@ -6,6 +6,7 @@ mod check;
 mod export;
 mod fit;
 mod input;
+mod inspect;
 mod study;
 mod watch;
 
@@ -36,6 +37,8 @@ struct Arguments {
 enum Command {
     /// Find the law in a table
     Fit(fit::FitArguments),
+    /// Show how a table is read: its columns, their units, and what is left out
+    Inspect(inspect::InspectArguments),
     /// Test your own formula: its dimensions, its fit, and how it compares with the best law
     Check(check::CheckArguments),
     /// Write a saved law as LaTeX, a Python or C function, or a spreadsheet formula
@@ -64,6 +67,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 fn dispatch(command: Command) -> Result<u8> {
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Study(arguments) => study::run(arguments),

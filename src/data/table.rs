@@ -1,7 +1,7 @@
 //! A table: its numeric columns, and what was decided about each column while reading.
 
 use super::Column;
-use crate::error::{Error, Result, nearest};
+use crate::error::{Error, Result, nearest, shortened};
 use crate::units::Unit;
 
 /// The usable columns of a file, all of one length.
@@ -42,12 +42,22 @@ pub(crate) struct Labels {
     pub codes: Vec<u16>,
 }
 
-/// A column that holds no numbers.
+/// A column that cannot be used as numbers.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct LeftOut {
     pub name: String,
     pub header: String,
+    /// Among all the file's columns, from 0.
+    pub place: usize,
     pub reason: String,
+    /// It was meant to hold measurements, so it is an error unless the user leaves it out.
+    pub is_fault: bool,
+}
+
+impl LeftOut {
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.header == name || self.name == super::free_name(name, |_| false)
+    }
 }
 
 /// The line of the file that each row came from, kept as the places where the count jumps.
@@ -74,6 +84,24 @@ impl Table {
         self.columns.first().map_or(0, |column| column.values.len())
     }
 
+    pub(crate) fn faults(&self) -> impl Iterator<Item = &LeftOut> {
+        self.left_out.iter().filter(|column| column.is_fault)
+    }
+
+    /// Fails on the first column that `is_needed` and could not be read.
+    pub(crate) fn check_columns(&self, is_needed: impl Fn(&LeftOut) -> bool) -> Result<()> {
+        self.faults().find(|column| is_needed(column)).map_or(Ok(()), |column| Err(self.unusable(column)))
+    }
+
+    fn unusable(&self, LeftOut { header, place, reason, .. }: &LeftOut) -> Error {
+        Error::new(format!(
+            "column {} (`{}`) of {} cannot be used: {reason}",
+            place + 1,
+            shortened(header),
+            self.source
+        ))
+    }
+
     /// The index of the column that a user means by its name, its header, or its header less the unit.
     pub(crate) fn find(&self, wanted: &str) -> Result<usize> {
         let wanted = wanted.trim();
@@ -82,8 +110,8 @@ impl Table {
         let found = by(&|column| column.name == wanted).or_else(|| by(&|column| column.header == wanted));
         found.or_else(|| by(&|column| column.name == as_name)).ok_or_else(|| {
             let source = &self.source;
-            if let Some(out) = self.left_out.iter().find(|out| out.name == as_name || out.header == wanted) {
-                return Error::new(format!("column `{wanted}` of {source} cannot be used: {}", out.reason));
+            if let Some(out) = self.left_out.iter().find(|out| out.is_called(wanted)) {
+                return self.unusable(out);
             }
             let names = || self.columns.iter().map(|column| column.name.as_str());
             let hint = nearest(wanted, names()).map_or(String::new(), |name| format!(" Did you mean `{name}`?"));

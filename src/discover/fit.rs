@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::readings::{best_reading, search_readings};
 use super::select::{Selected, Selection, select};
 use crate::data::{Sample, Table};
 use crate::error::{Error, Result};
@@ -83,8 +84,7 @@ impl FitOptions {
 pub fn fit(table: &Table, options: &FitOptions, control: &Control) -> Result<FitResult> {
     options.validate()?;
     with_threads(options.threads, || {
-        let selected = select(table, &options.selection)?;
-        let outcome = search_sample(&selected.sample, options, control)?;
+        let (selected, outcome) = search_readings(select(table, &options.selection)?, options, control)?;
         conclude(table, &selected, &outcome, options, vec![options.seed])
     })?
 }
@@ -94,8 +94,8 @@ pub fn fit(table: &Table, options: &FitOptions, control: &Control) -> Result<Fit
 pub fn merge(table: &Table, options: &FitOptions, results: &[FitResult]) -> Result<FitResult> {
     let seeds: BTreeSet<u64> = results.iter().flat_map(|result| result.seeds.iter().copied()).collect();
     with_threads(options.threads, || {
-        let selected = select(table, &options.selection)?;
-        conclude(table, &selected, &pool(results, &selected.sample)?, options, seeds.into_iter().collect())
+        let (selected, results) = best_reading(select(table, &options.selection)?, results);
+        conclude(table, &selected, &pool(&results, &selected.sample)?, options, seeds.into_iter().collect())
     })?
 }
 
@@ -149,6 +149,7 @@ pub(super) fn conclude(
         columns: sample.inputs.iter().chain([&sample.target]).map(ColumnSummary::of).collect(),
         derived: options.selection.derived.clone(),
         known_constants: options.selection.constants.clone(),
+        sources: selected.sources.clone(),
         data_hash: data_hash(sample),
         null_log_evidence: finite(outcome.null_log_evidence),
         seeds,

@@ -1,9 +1,16 @@
 //! `fit` and `check`, from data to result.
 
 mod check;
+mod condition;
+mod convention;
+mod derive;
+mod error_bars;
 mod fit;
+mod readings;
 mod regression;
 mod select;
+#[cfg(test)]
+mod selection_tests;
 mod starts;
 
 pub use check::{CheckOptions, check};

@@ -49,6 +49,9 @@ pub struct FitResult {
     pub derived: Vec<String>,
     /// The known constants, as they were given.
     pub known_constants: Vec<String>,
+    /// The known constants, and the columns that derived ones are computed from.
+    #[serde(default)]
+    pub sources: Vec<ColumnSummary>,
     /// Of the rows used. Only results with the same hash can be merged.
     pub data_hash: String,
     /// The log evidence of "the target is a constant plus noise".

@@ -11,5 +11,5 @@ mod unit;
 
 pub(crate) use constants::{NaturalConstant, natural_constant, natural_constants};
 pub use dimension::{Dimension, Rational};
-pub(crate) use parse::{Fault, parse as try_unit};
+pub(crate) use parse::{Fault, lowered, parse as try_unit};
 pub use unit::{Reading, Unit};

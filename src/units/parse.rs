@@ -119,9 +119,18 @@ pub(crate) fn parse(text: &str, defined: &[Unit]) -> Parsed<Unit> {
     Ok(Unit { text, dimension: size.physical(), scale, offset: size.zero, reading, cycles, radians })
 }
 
+/// A superscript digit or sign as the plain one.
+pub(crate) fn lowered(letter: char) -> char {
+    let mut pairs = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺".chars().zip("0123456789-+".chars());
+    if letter.is_ascii() {
+        letter
+    } else {
+        pairs.find(|&(raised, _)| raised == letter).map_or(letter, |(_, plain)| plain)
+    }
+}
+
 /// Rewrites look-alike characters, superscripts and TeX as the grammar spells them.
 fn normalise(text: &str) -> String {
-    const SUPERSCRIPTS: [char; 12] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹', '⁻', '⁺'];
     const TEX: [(&str, &str); 12] = [
         ("\\mathrm", ""),
         ("\\text", ""),
@@ -143,26 +152,25 @@ fn normalise(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut raised = false;
     for letter in text.chars().filter(|&letter| letter != '$') {
-        let superscript = SUPERSCRIPTS.iter().position(|&raised| raised == letter);
-        if superscript.is_some() && !raised && !plain.ends_with('^') {
+        let is_superscript = lowered(letter) != letter;
+        if is_superscript && !raised && !plain.ends_with('^') {
             plain.push('^');
         }
-        raised = superscript.is_some();
-        plain.push(match (superscript, letter) {
-            (Some(index), _) => b"0123456789-+"[index].into(),
-            (_, '\u{3bc}') => 'µ',
-            (_, '\u{2126}') => 'Ω',
-            (_, '\u{212b}') => 'Å',
-            (_, '\u{212a}') => 'K',
-            (_, '∆') => 'Δ',
-            (_, 'º' | '˚') => '°',
-            (_, '−' | '–' | '—' | '‐' | '‑') => '-',
-            (_, '·' | '⋅' | '∙' | '•' | '×') => '*',
-            (_, '∕' | '⁄') => '/',
-            (_, '{') => '(',
-            (_, '}') => ')',
-            (_, space) if space.is_whitespace() => ' ',
-            _ => letter,
+        raised = is_superscript;
+        plain.push(match lowered(letter) {
+            '\u{3bc}' => 'µ',
+            '\u{2126}' => 'Ω',
+            '\u{212b}' => 'Å',
+            '\u{212a}' => 'K',
+            '∆' => 'Δ',
+            'º' | '˚' => '°',
+            '−' | '–' | '—' | '‐' | '‑' => '-',
+            '·' | '⋅' | '∙' | '•' | '×' => '*',
+            '∕' | '⁄' => '/',
+            '{' => '(',
+            '}' => ')',
+            space if space.is_whitespace() => ' ',
+            other => other,
         });
     }
     plain

@@ -76,6 +76,11 @@ impl Unit {
 }
 
 impl Fault {
+    /// Whether the text is one keystroke from a unit.
+    pub(crate) fn is_slip(&self) -> bool {
+        matches!(self, Self::Unknown(symbol) if symbol.len() > 2 && symbols::nearest(symbol).is_some())
+    }
+
     /// What is wrong with the unit `text`, and what to type instead.
     pub(crate) fn explain(&self, text: &str) -> String {
         match self {
