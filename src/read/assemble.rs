@@ -86,6 +86,9 @@ fn usable_unit(tally: &Tally) -> Result<Unit, Unusable> {
             0 if starts_as_number && is_date && text.len() > if has_unit { 12 } else { 4 } => {
                 Unusable::NotNumeric("it holds dates or times")
             }
+            0 if has_unit && !is_date && (starts_as_number || heading.header.ends_with(']')) => {
+                Unusable::Faulty(format!("`{text}` on line {line} is not a number in the column's unit"))
+            }
             0 if has_unit || starts_as_number => {
                 Unusable::Doubtful(format!("`{text}` on line {line} is not a number with a known unit"))
             }
@@ -98,6 +101,7 @@ fn usable_unit(tally: &Tally) -> Result<Unit, Unusable> {
         });
     }
     match &heading.unit {
+        Some(_) if numbers == 0 => Err(Unusable::Doubtful("it is empty".into())),
         _ if numbers == 0 => Err(Unusable::NotNumeric("it is empty")),
         Some(Ok(unit)) => Ok(unit.clone()),
         Some(Err(_)) if is_identifier => Ok(Unit::unknown(&heading.name)),

@@ -59,16 +59,40 @@ pub(super) fn headings(headers: &[String], units: &[String], numeric: &[bool], c
     let headers: Vec<_> =
         headers.iter().map(|header| header.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let stated = |(header, unit): (&String, &String)| match stated(header, context) {
-        cut if unit.is_empty() || cut.as_ref().is_some_and(|cut| cut.unit.is_ok() && !is_unit_cell(unit, context)) => {
-            cut
+        cut if unit.is_empty() => cut,
+        Some(Cut { label, unit: Ok(first), .. }) => {
+            let size = |unit: &Unit| (unit.dimension.clone(), unit.scale, unit.offset);
+            let second = unit_of(&label, unbracketed(unit), context)
+                .ok()
+                .filter(|second| second.text != "-" && size(second) != size(&first));
+            let unit =
+                second.map_or(Ok(first), |second| Err(format!("the row of units gives it another, `{}`", second.text)));
+            Some(Cut { label, unit, is_guess: false })
         }
-        cut => {
-            let label = cut.filter(|cut| cut.unit.is_ok()).map_or(header.clone(), |cut| cut.label);
+        _ => {
+            let label = header.clone();
             let unit = unit_of(&label, unbracketed(unit), context).map_err(|fault| fault.explain(unit));
             Some(Cut { label, unit, is_guess: false })
         }
     };
     let mut cuts: Vec<_> = headers.iter().zip(units).map(stated).collect();
+    for column in 1..cuts.len() {
+        // After a column `T`, `u(T)` is its uncertainty and in no teslas.
+        let previous = cuts[column - 1].as_ref().map_or(&headers[column - 1], |cut| &cut.label);
+        let mark = headers[column].strip_suffix(&format!("({previous})"));
+        if units[column].is_empty() && mark.is_some_and(|mark| ["u", "σ", "sigma", "err", "unc", "sd"].contains(&mark))
+        {
+            cuts[column] = None;
+        }
+    }
+    // Beside `L [m]`, `x / L` is a ratio and not in litres.
+    let bracketed = cuts.iter().zip(&headers).filter(|(_, header)| header.ends_with([']', ')']));
+    let bracketed: FxHashSet<_> = bracketed.filter_map(|(cut, _)| Some(cut.as_ref()?.label.clone())).collect();
+    for ((cut, header), unit) in cuts.iter_mut().zip(&headers).zip(units) {
+        cut.take_if(|_| {
+            unit.is_empty() && header.split_once(" / ").is_some_and(|(_, below)| bracketed.contains(below))
+        });
+    }
     guess_from_names(&headers, numeric, &mut cuts, context);
     // A header that is a free name keeps it, whatever stands to its left.
     let labels: Vec<_> =
@@ -122,6 +146,9 @@ pub(super) fn unit_of(label: &str, text: &str, context: &Context) -> Result<Unit
         ("mS", Some("s")) => "ms",
         ("uS" | "µS", Some("s")) => "µs",
         ("M", Some("m")) => "m",
+        ("°" | "deg" | "degree" | "degrees" | "Deg", _) if quantity::suggested_by(label).next() == Some("K") => {
+            return Err(Fault::Ambiguous(format!("`{text}` is an angle: write `°C` or `°F` for a temperature")));
+        }
         ("m", Some("s")) => return Err(Fault::Ambiguous("`m` is the metre: write `min` for minutes".into())),
         ("ms-1" | "ms^-1" | "ms⁻¹", Some("m/s")) => "m/s",
         ("AU" | "au", _) if is_signal() => "a.u.",
@@ -141,7 +168,9 @@ fn unbracketed(cell: &str) -> &str {
         })
     };
     let inside = inside('[', ']').or_else(|| inside('(', ')')).unwrap_or(cell).trim();
-    inside.strip_prefix("in ").unwrap_or(inside)
+    let is_inch =
+        |rest: &str| ["/", "^", "*", "Hg", "H2O", "s^-", "s-", "min^-"].iter().any(|next| rest.starts_with(next));
+    inside.strip_prefix("in ").filter(|rest| !is_inch(rest)).unwrap_or(inside)
 }
 
 /// Whether a cell could stand in a row of units.
@@ -159,10 +188,13 @@ pub(super) fn states_unit(cell: &str, context: &Context) -> bool {
 }
 
 fn stated(header: &str, context: &Context) -> Option<Cut> {
+    let header = &without_tolerance(header);
     let after = |(at, link): (usize, &str)| {
         let (label, text) = (header[..at].trim(), header[at + link.len()..].trim());
         let unit = unit_of(label, unbracketed(text), context);
-        let is_unit = matches!(unit, Ok(_) | Err(Fault::Ambiguous(_))) && is_unit_cell(text, context);
+        let is_unit = matches!(unit, Ok(_) | Err(Fault::Ambiguous(_)))
+            && is_unit_cell(text, context)
+            && label.contains(char::is_alphabetic);
         is_unit.then(|| Cut {
             label: label.to_owned(),
             unit: unit.map_err(|fault| fault.explain(text)),
@@ -190,6 +222,34 @@ fn bracketed(header: &str) -> Vec<(usize, usize)> {
     parts
 }
 
+fn has_scale(text: &str) -> bool {
+    let is_raised = |rest: &str| rest.starts_with(|next| next == '^' || crate::units::lowered(next) != next);
+    let is_power = |(at, _): (usize, &str)| {
+        let (before, rest) = (text[..at].trim_end(), &text[at + 2..]);
+        (is_raised(rest) && !before.ends_with("log"))
+            || before.ends_with(['×', '*', '·'])
+            || before == "x" && rest.starts_with('-')
+            || before.ends_with(" x")
+    };
+    text.match_indices("10").any(is_power) || ["*1e", "×1e", " x1e", " 1e"].iter().any(|scale| text.contains(scale))
+}
+
+/// The header without a tolerance such as the `± 0.1` of `L / cm ± 0.1`.
+fn without_tolerance(header: &str) -> String {
+    let parts =
+        header.split_once('±').or_else(|| header.split_once("+/-")).map(|(before, after)| (before, after.trim_start()));
+    let Some((before, after)) =
+        parts.filter(|(before, after)| !before.is_empty() && after.starts_with(|first: char| first.is_ascii_digit()))
+    else {
+        return header.to_owned();
+    };
+    let after = after.trim_start_matches(|letter: char| letter.is_ascii_digit() || ".,".contains(letter));
+    format!("{}{}", before.trim_end_matches([' ', ',']), after.trim_start_matches('%'))
+        .replace("()", "")
+        .trim()
+        .to_owned()
+}
+
 fn in_brackets(header: &str, context: &Context) -> Option<Cut> {
     let cut = |&(open, close): &(usize, usize)| {
         let (before, text, after) = (&header[..open], unbracketed(&header[open..=close]), &header[close + 1..]);
@@ -206,8 +266,25 @@ fn in_brackets(header: &str, context: &Context) -> Option<Cut> {
             return None;
         }
         let label = format!("{} {}", before.trim_end_matches([' ', '/', ',', '_']), after.trim()).trim().to_owned();
-        let unit = unit_of(&label, text, context);
+        // A scale after the unit multiplies it. Before it, `D×10^9 [m^2/s]` may as well divide.
+        let (label, text) = match after.trim() {
+            scale if scale.starts_with(['×', 'x', '*', '·']) && has_scale(scale) => {
+                (before.trim().to_owned(), &*format!("({text}) {scale}"))
+            }
+            _ => (label, text),
+        };
+        let unit = match unit_of(&label, text, context) {
+            Ok(_) if has_scale(&label) => Err(Fault::Ambiguous(
+                "a power of ten outside the unit may multiply or divide: move it inside, as in `[10^-3 m]`".into(),
+            )),
+            unit => unit,
+        };
         let is_remark = match &unit {
+            // `Period (T)` gives a symbol, and `Temperature (min)` and `T (in)` say which one.
+            Ok(unit) if !is_square && agrees(&label, unit) == Some(false) => {
+                quantity::is_symbol_of(&label, text) || ["in", "min"].contains(&text)
+            }
+            Ok(_) if text == "in" => !is_square && label == "T",
             Ok(_) | Err(Fault::Ambiguous(_)) => false,
             Err(_) if is_square => false,
             Err(fault) => {
@@ -273,11 +350,12 @@ fn as_suffix(header: &str, context: &Context) -> Option<(Cut, bool)> {
         let is_unit = |word: &&str| {
             *word == "per"
                 || (!word.is_empty()
-                    && !word.starts_with(|first: char| first.is_ascii_digit())
+                    && !word.starts_with(|first: char| first.is_ascii_digit() || "/-[(".contains(first))
                     && is_unit_cell(word, context))
         };
         // In `T_in_K`, only the last word is a unit.
         if label.is_empty()
+            || label.ends_with('/')
             || words.len() > 3
             || !words.iter().all(is_unit)
             || (words.len() > 1 && ["in", "min"].contains(&words[0]))

@@ -32,8 +32,8 @@ const PREFIXES: [(&str, &str, i64); 23] = [
 ];
 
 /// Units that people write with nothing between them, as in `Nm`, `mPas` and `J/kgK`.
-const JOINED_FIRST: [&str; 17] =
-    ["N", "W", "V", "A", "J", "Pa", "g", "m", "Ω", "Ohm", "ohm", "mol", "T", "Wb", "eV", "L", "C"];
+const JOINED_FIRST: [&str; 16] =
+    ["N", "W", "V", "A", "J", "Pa", "g", "m", "Ω", "Ohm", "ohm", "mol", "T", "Wb", "eV", "L"];
 const JOINED_LATER: [&str; 12] = ["mol", "kg", "cm", "mm", "°C", "Hz", "sr", "m", "s", "h", "K", "L"];
 
 /// Shorter words are symbols, in which case and a final s matter.
