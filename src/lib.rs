@@ -32,13 +32,13 @@ pub mod cli;
 
 pub use data::Table;
 pub use discover::Selection;
-pub use discover::{CheckOptions, FitOptions, NoiseChoice, check, fit, merge};
+pub use discover::{CheckOptions, FitOptions, NoiseChoice, check, fit, merge, predict};
 pub use error::{Error, Result};
 pub use evidence::{Noise, Spread};
 pub use formula::{Expr, Function};
 pub use read::{Decimal, ReadOptions, read_table};
 pub use report::{ExportUnits, Inspection, Language, Report, check_output, write_file};
-pub use result::{CheckResult, ColumnSummary, Constant, FitResult, Law, Measured};
+pub use result::{CheckResult, ColumnSummary, Constant, FitResult, Law, Measured, Prediction};
 pub use run::Control;
 pub use search::Stop;
 pub use study::{

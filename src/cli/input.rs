@@ -42,6 +42,7 @@ impl TableArguments {
             definitions: self.define.clone(),
             decimal: self.decimal,
             header_line: self.header_line,
+            keep_cells: false,
         }
     }
 

@@ -7,6 +7,7 @@ mod export;
 mod fit;
 mod input;
 mod inspect;
+mod predict;
 mod study;
 mod watch;
 
@@ -41,6 +42,8 @@ enum Command {
     Inspect(inspect::InspectArguments),
     /// Test your own formula: its dimensions, its fit, and how it compares with the best law
     Check(check::CheckArguments),
+    /// Apply a saved law to a table, and print it as CSV with the predictions
+    Predict(predict::PredictArguments),
     /// Write a saved law as LaTeX, a Python or C function, or a spreadsheet formula
     Export(export::ExportArguments),
     /// Measure what dimensional constraints buy, on simulated rows of known laws
@@ -70,6 +73,7 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
+        Command::Predict(arguments) => predict::run(&arguments),
         Command::Study(arguments) => study::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

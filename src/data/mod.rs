@@ -1,9 +1,11 @@
 //! Columns with units, in memory and in coherent SI.
 
+mod cells;
 mod names;
 mod order;
 mod table;
 
+pub(crate) use cells::Cells;
 pub(crate) use names::free_name;
 pub use table::Table;
 pub(crate) use table::{Labels, LeftOut, Lines, Role};

@@ -1,6 +1,6 @@
 //! A table: its numeric columns, and what was decided about each column while reading.
 
-use super::Column;
+use super::{Cells, Column};
 use crate::error::{Error, Result, nearest, shortened};
 use crate::units::Unit;
 
@@ -21,6 +21,8 @@ pub struct Table {
     pub(crate) layout: Vec<String>,
     /// The user's own units.
     pub(crate) defined: Vec<Unit>,
+    /// Only if they were asked for.
+    pub(crate) cells: Option<Cells>,
 }
 
 /// What a numeric column is for.

@@ -5,13 +5,13 @@ use std::cell::RefCell;
 use super::fit::{FitOptions, conclude, search_sample};
 use super::regression::{NoiseChoice, regress};
 use super::select::{Selected, Selection, select};
-use crate::data::{Sample, Table};
+use crate::data::{Column, Sample, Table};
 use crate::error::{Error, Result, nearest};
 use crate::formula::{Expr, Parsed, Requirement, Role};
 use crate::result::{CheckResult, ColumnSummary, Law, in_table_units};
 use crate::run::{Control, with_threads};
 use crate::search::{Found, FoundConstant};
-use crate::units::Unit;
+use crate::units::{Reading, Unit};
 use crate::verdict::filters::other_units;
 use crate::verdict::words::{listed, number, percent, quantity, round};
 use crate::verdict::{
@@ -68,6 +68,9 @@ fn judge(
         )));
     }
     let mut remarks: Vec<Remark> = misspellings(&formula, &unknowns, sample).collect();
+    remarks.extend(
+        formula.names().into_iter().chain([target.as_str()]).filter_map(|name| in_kelvins(sample.column(name)?)),
+    );
     let (referred, bases) = with_references(&formula, sample);
     let known = |name: &str| match bases.iter().find(|base| base.name == name) {
         Some(base) => Some(base.unit.dimension.clone()),
@@ -163,6 +166,15 @@ fn misspellings<'a>(formula: &'a Expr, unknowns: &'a [&str], sample: &'a Sample)
         let text = format!("`{name}` is no column, so it was fitted as a constant. Did you mean `{meant}`?");
         Some(Remark::new(RemarkKind::Formula, [name], text))
     })
+}
+
+fn in_kelvins(Column { name, unit, .. }: &Column) -> Option<Remark> {
+    let text = format!(
+        "{name} enters in kelvins above absolute zero. For the number of degrees above 0 {}, give its unit as \
+         delta_degC or delta_degF with --unit.",
+        unit.text
+    );
+    (unit.reading == Reading::Absolute).then(|| Remark::new(RemarkKind::Formula, [name.as_str()], text))
 }
 
 /// A quantity with a unit that is raised to a fitted power.

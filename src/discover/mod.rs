@@ -6,6 +6,7 @@ mod convention;
 mod derive;
 mod error_bars;
 mod fit;
+mod predict;
 mod readings;
 mod regression;
 mod select;
@@ -15,6 +16,7 @@ mod starts;
 
 pub use check::{CheckOptions, check};
 pub use fit::{FitOptions, fit, merge};
+pub use predict::predict;
 pub use regression::NoiseChoice;
 pub use select::Selection;
 pub(crate) use select::select;

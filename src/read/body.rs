@@ -7,7 +7,7 @@ use super::limits::{self, MAX_CELLS};
 use super::tally::Tally;
 use super::text::{Separator, tidy};
 use super::{Attempt, Context, assemble, header, number};
-use crate::data::{Lines, Table};
+use crate::data::{Cells, Lines, Table};
 use crate::error::shortened;
 
 /// What spreadsheets call the rows of statistics under a table.
@@ -43,6 +43,7 @@ pub(super) struct Body<'a> {
     tallies: Vec<Tally>,
     rows: usize,
     lines: Lines,
+    cells: Option<Cells>,
     /// The first few lines that were set aside, and their count.
     skipped: (Vec<usize>, usize),
     /// Words in several numeric columns: a footer if no data follows, and else a second table's header.
@@ -52,6 +53,8 @@ pub(super) struct Body<'a> {
 impl<'a> Body<'a> {
     pub fn new(layout: Layout, separator: Option<Separator>, context: &'a Context) -> Self {
         let headings = header::headings(&layout.headers, &layout.units, &layout.numeric, context);
+        let columns = || headings.iter().map(|heading| (heading.name.clone(), heading.header.clone())).collect();
+        let cells = context.options.keep_cells.then(|| Cells::new(columns()));
         let tallies = headings.into_iter().map(Tally::new).collect();
         Self {
             layout,
@@ -60,6 +63,7 @@ impl<'a> Body<'a> {
             tallies,
             rows: 0,
             lines: Lines::default(),
+            cells,
             skipped: (Vec::new(), 0),
             words_on_line: None,
         }
@@ -89,6 +93,7 @@ impl<'a> Body<'a> {
                 None => tally.add_other("", line, self.context),
             }
         }
+        self.cells.iter_mut().for_each(|kept| kept.add_row(&cells));
         self.lines.record(self.rows, line);
         self.rows += 1;
         Ok(())
@@ -158,7 +163,7 @@ impl<'a> Body<'a> {
             guesses.push(format!("Left out what is a remark or a summary, not data: line {listed}{more}."));
         }
         let guesses = guesses.into_iter().map(|guess| (None, guess)).collect();
-        let table = Table { lines: self.lines, layout: description, guesses, ..Table::default() };
+        let table = Table { lines: self.lines, cells: self.cells, layout: description, guesses, ..Table::default() };
         assemble::assemble(table, self.tallies, self.separator == Some(Separator::Byte(b';')), self.context)
     }
 }

@@ -44,6 +44,8 @@ pub struct ReadOptions {
     pub decimal: Option<Decimal>,
     /// The line that holds the names, from 1.
     pub header_line: Option<usize>,
+    /// Keeps each cell as it was typed, so that the table can be written out with its text columns.
+    pub keep_cells: bool,
 }
 
 /// The mark before the decimals. The other one may separate thousands.

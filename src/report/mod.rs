@@ -13,6 +13,7 @@ mod inspection;
 mod markup;
 mod notation;
 mod plot;
+mod predicted;
 mod rows;
 mod statement;
 mod study_figures;

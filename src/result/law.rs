@@ -11,7 +11,7 @@ use crate::formula::{Expr, Python};
 use crate::search::{Found, FoundConstant};
 use crate::units::{Dimension, Unit};
 use crate::verdict::words::{listed, number, with_error, with_unit};
-use crate::verdict::{Filters, Predictor, Recognition, named_references, recognize};
+use crate::verdict::{Filters, Predictor, Recognition, coverage_factor, named_references, recognize};
 
 /// A fitted law.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +50,8 @@ pub struct Constant {
     pub name: String,
     pub value: f64,
     pub std_error: f64,
+    /// The 95 % interval, if the law is the right one.
+    pub interval: [f64; 2],
     pub unit: String,
     /// A constant that has one hides a quantity that the table lacks.
     pub dimension: Dimension,
@@ -74,6 +76,7 @@ impl Law {
         let units: Vec<&Unit> = [&sample.target].into_iter().chain(used).map(|column| &column.unit).collect();
         let relative_covariance: Vec<Vec<f64>> =
             found.relative_covariance.iter().map(|row| row.iter().copied().map(finite).collect()).collect();
+        let factor = coverage_factor(found.noise.degrees_of_freedom);
         let constant = |(k, constant): (usize, &FoundConstant)| {
             let FoundConstant { name, value, dimension } = constant.clone();
             let std_error = finite(value.abs() * relative_covariance[k][k].sqrt());
@@ -82,10 +85,12 @@ impl Law {
                 std_error: finite(std_error / unit.scale),
                 unit: unit.text,
             });
+            let interval = [-factor, factor].map(|factor| finite(value + factor * std_error));
             Constant {
                 name,
                 value,
                 std_error,
+                interval,
                 unit: dimension.to_string(),
                 dimension,
                 in_table_units,

@@ -5,6 +5,7 @@
 mod check;
 mod law;
 mod merge;
+mod predict;
 mod table_units;
 
 use std::path::Path;
@@ -20,6 +21,7 @@ use crate::verdict::{ChiSquare, NextMeasurement, Remark, Verdict};
 pub use check::CheckResult;
 pub use law::{Constant, Law, Measured};
 pub(crate) use merge::pool;
+pub use predict::Prediction;
 pub(crate) use table_units::in_table_units;
 
 pub(crate) const FORMAT: u32 = 1;
@@ -50,7 +52,6 @@ pub struct FitResult {
     /// The known constants, as they were given.
     pub known_constants: Vec<String>,
     /// The known constants, and the columns that derived ones are computed from.
-    #[serde(default)]
     pub sources: Vec<ColumnSummary>,
     /// Of the rows used. Only results with the same hash can be merged.
     pub data_hash: String,
