@@ -55,6 +55,7 @@ fn a_users_law_gets_its_rivals_and_the_rows_it_needs() {
     let pendulum = &own("T = 2*pi*sqrt(L/g)", &["L = 20..200 cm", "g = 9.81 m/s^2"]).unwrap().benchmarks[0];
     assert_eq!((pendulum.recovery_raw, pendulum.recovery_dimensional), (0.0, 1.0));
     assert_eq!(own("L = V^(1/3)", &["V = 1..100 L"]).unwrap().benchmarks[0].candidates_raw, 9);
+    assert_eq!(own("V = L^3", &["L = 1..2 m"]).unwrap().benchmarks[0].candidates_raw, 11, "−3/2 to 7/2");
 }
 
 #[test]
@@ -69,7 +70,7 @@ fn a_law_that_cannot_be_studied_is_refused_with_the_cause() {
         ("y = a", &["a = 1 m..2 m"], "unit after the range"),
         ("y = a", &["a = 1..2 kgg"], "kgg"),
         ("y = a", &["a = 1..2", "a = 3"], "two quantities"),
-        ("y = a^90", &["a = 1..1e9"], "too extreme"),
+        ("y = a^40", &["a = 1..1e9"], "too extreme"),
         ("y = a^0.687", &["a = 1..2"], "simple fraction"),
         ("y = 2", &[], "at least one input"),
     ] {

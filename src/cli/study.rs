@@ -31,7 +31,7 @@ pub(super) struct StudyArguments {
     /// Noise levels, such as 1%,3% [default: 5%,10%,20%,40%]
     #[arg(long, value_name = "LEVELS", value_delimiter = ',', value_parser = share)]
     noise: Option<Vec<f64>>,
-    /// The exponents to try, such as -1,0,1/3,1 [default: -3/2 to 2 in steps of 1/2, and the law's own]
+    /// The exponents to try, such as -1,0,1/3,1 [default: -3/2 to 2 in steps of 1/2, widened to hold the law]
     #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true, value_parser = exponent)]
     exponents: Option<Vec<Rational>>,
     /// Seeds the simulated rows

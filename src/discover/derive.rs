@@ -6,7 +6,7 @@ use crate::formula::Expr;
 use crate::units::{Dimension, Reading, Unit, natural_constant, natural_constants};
 
 /// Splits `9.81m/s^2` into its number and the rest.
-pub(super) fn leading_number(text: &str) -> Option<(f64, &str)> {
+pub(crate) fn leading_number(text: &str) -> Option<(f64, &str)> {
     let longest = text.bytes().take(40).take_while(|byte| b"0123456789.eE+-".contains(byte)).count();
     let parsed = |end: usize| text[..end].parse().ok().filter(|value: &f64| value.is_finite());
     (1..=longest).rev().find_map(|end| Some((parsed(end)?, &text[end..])))

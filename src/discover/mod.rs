@@ -20,3 +20,4 @@ pub use predict::predict;
 pub use regression::NoiseChoice;
 pub use select::Selection;
 pub(crate) use select::select;
+pub(crate) use derive::leading_number;

@@ -82,8 +82,8 @@ impl Rows {
             _ => {
                 let dimension =
                     powers.iter().fold(Dimension::none(), |all, (c, power)| &all * &c.unit.dimension.pow(*power));
-                in_table_units(&dimension, powers.iter().map(|(column, _)| &column.unit))
-                    .unwrap_or(Unit::coherent(dimension))
+                let units = powers.iter().map(|(column, _)| &column.unit).chain([&sample.target.unit]);
+                in_table_units(&dimension, units).unwrap_or(Unit::coherent(dimension))
             }
         };
         let target = Expr::name(&sample.target.name).pow(Expr::Exact(monomial.exponent(&sample.target.name)));

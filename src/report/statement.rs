@@ -70,7 +70,8 @@ impl<'a> Statement<'a> {
 impl FitResult {
     /// Whether the user gave this input as a constant, so that no table holds it.
     fn is_known_constant(&self, input: &ColumnSummary) -> bool {
+        let is_its_name = |name: &str| free_name(name.trim(), |_| false) == input.name;
         let mut given = self.known_constants.iter().flat_map(|list| list.split(','));
-        input.min == input.max && given.any(|text| text.split('=').next().map(str::trim) == Some(&input.name))
+        input.min == input.max && given.any(|text| text.split('=').next().is_some_and(is_its_name))
     }
 }

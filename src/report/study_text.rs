@@ -6,6 +6,9 @@ use super::text::paragraph;
 use crate::study::{BenchmarkResult, ConditionResult, MethodSummary, Recovery, Rival, Study};
 use crate::verdict::words::{listed, number, percent, with_unit};
 
+/// A method fails below this recovery. Between two candidates, a coin reaches a half.
+const RELIABLE: f64 = 0.8;
+
 /// `4,096`.
 pub(super) fn thousands(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
@@ -95,7 +98,7 @@ impl fmt::Display for Study {
         })?;
 
         let title = "Recovery with fewer rows, more noise and narrower ranges, and the conditions where dimensions pay \
-                     (they recover at least half and the raw method less) or both fail:";
+                     (only they recover 80 %) or both fail:";
         self.section(out, title, "|log ranges|raw|dimensional|dimensions pay|both fail", sweep_lines)?;
 
         let title = "Exact recovery by the default `fit`, beside the monomial methods on the same draws:";
@@ -138,7 +141,8 @@ fn sweep_lines(result: &BenchmarkResult) -> Vec<Vec<String>> {
         let recoveries = || results.iter().map(|result| (result.raw.exact.recovery, result.dimensional.exact.recovery));
         let mean = |total: f64| format!("{:.2}", total / results.len() as f64);
         let count = |works: bool| {
-            let count = recoveries().filter(|&(raw, dimensional)| raw < 0.5 && (dimensional >= 0.5) == works).count();
+            let count =
+                recoveries().filter(|&(raw, dimensional)| raw < RELIABLE && (dimensional >= RELIABLE) == works).count();
             format!("{count} of {}", results.len())
         };
         let (raw, dimensional) = recoveries().fold((0.0, 0.0), |total, next| (total.0 + next.0, total.1 + next.1));

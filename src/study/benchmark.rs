@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use rand::RngExt;
 use serde::Serialize;
 
+use crate::discover::leading_number;
 use crate::error::{Error, Result, shortened};
 use crate::formula::{Expr, Parsed};
 use crate::run::random;
@@ -62,12 +63,9 @@ impl StudyInput {
         let (name, rest) = text.split_once('=').ok_or_else(|| refuse("give a name, a range and a unit"))?;
         let Ok(Expr::Name(name)) = name.parse() else { return Err(refuse("put a plain name before `=`")) };
         let (low, rest) = rest.split_once("..").map_or((None, rest), |(low, rest)| (Some(low), rest));
-        let rest = rest.trim();
-        let digits = rest.find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c)).unwrap_or(rest.len());
-        let number = (1..=digits).rev().find_map(|end| Some((rest[..end].parse::<f64>().ok()?, rest[end..].trim())));
-        let (high, unit) = number.ok_or_else(|| refuse("give a number or a range"))?;
+        let (high, unit) = leading_number(rest.trim()).ok_or_else(|| refuse("give a number or a range"))?;
         let low = low.map_or(Ok(high), |low| low.trim().parse()).map_err(|_| refuse("put the unit after the range"))?;
-        let unit = Unit::parse(if unit.is_empty() { "1" } else { unit })?;
+        let unit = Unit::parse(if unit.is_empty() { "1" } else { unit.trim() })?;
         let logs = (unit.to_si(low).ln(), unit.to_si(high).ln());
         if !(logs.0.is_finite() && logs.1.is_finite() && logs.0 <= logs.1) {
             return Err(refuse("the range must be positive, with its low end first"));
@@ -136,7 +134,7 @@ impl Benchmark {
 
         let grammar = match grammar {
             Some(_) => Grammar::new(grammar)?,
-            None => Grammar::new(Some(&[Grammar::new(None)?.exponents(), &exponents].concat()))?,
+            None => widened_grammar(&exponents)?,
         };
         if let Some(missing) = exponents.iter().find(|exponent| !grammar.exponents().contains(exponent)) {
             return Err(Error::new(format!(
@@ -202,6 +200,21 @@ impl Benchmark {
         let powers = self.inputs.iter().zip(exponents).map(|(input, &exponent)| input.dimension.pow(exponent));
         powers.fold(Dimension::none(), |total, power| &total * &power) == self.dimension
     }
+}
+
+/// The default grammar and these exponents. One beyond its ends brings the half steps up to it and one more,
+/// since a law without near rivals would seem to need fewer rows than it does.
+fn widened_grammar(exponents: &[Rational]) -> Result<Grammar> {
+    let default = Grammar::new(None)?;
+    let mut all = Grammar::new(Some(&[default.exponents(), exponents].concat()))?.exponents().to_vec();
+    for &exponent in exponents {
+        if default.exponents().iter().all(|&known| known < exponent) {
+            all.extend((0..=(exponent * 2).to_integer() + 1).map(|halves| Rational::new(halves, 2)));
+        } else if default.exponents().iter().all(|&known| known > exponent) {
+            all.extend(((exponent * 2).to_integer() - 1..0).map(|halves| Rational::new(halves, 2)));
+        }
+    }
+    Grammar::new(Some(&all))
 }
 
 /// The exponents of `formula`, if it is a power law in `inputs`: its dimension, were each input a base of its own.

@@ -46,7 +46,7 @@ pub struct StudyOptions {
     pub law: Option<OwnLaw>,
     /// Standard deviations of the target's natural log: 0.05 is about 5 %.
     pub noise: Option<Vec<f64>>,
-    /// The grammar. By default −3/2 to 2 in steps of 1/2, and any other exponent of the law.
+    /// The grammar. By default −3/2 to 2 in steps of 1/2, widened to hold the law's exponents.
     pub exponents: Option<Vec<Rational>>,
     pub seed: u64,
     /// `None` uses all cores. The result is the same on any number.
@@ -144,7 +144,8 @@ pub fn study(options: &StudyOptions, control: &Control) -> Result<Study> {
         let seed = options.seed.wrapping_mul(laws.len() as u64).wrapping_add(stream as u64);
         let benchmark = Benchmark::new(name, law, options.exponents.as_deref(), seed)?;
         let mut result = BenchmarkResult::of(benchmark, &conditions, replicates, control)?;
-        if options.full || options.law.is_some() {
+        let has_dimensions = result.candidates_dimensional < result.candidates_raw;
+        if options.law.is_some() || (options.full && has_dimensions) {
             result.rivals = full::rivals(&result.benchmark);
         }
         if options.full {
