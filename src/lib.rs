@@ -13,6 +13,12 @@ mod read;
 
 mod formula;
 
+mod kernels;
+
+mod groups;
+
+mod law;
+
 mod evidence;
 
 mod search;

@@ -15,9 +15,9 @@ mod selection_tests;
 mod starts;
 
 pub use check::{CheckOptions, check};
+pub(crate) use derive::leading_number;
 pub use fit::{FitOptions, fit, merge};
 pub use predict::predict;
 pub use regression::NoiseChoice;
 pub use select::Selection;
 pub(crate) use select::select;
-pub(crate) use derive::leading_number;

@@ -1,5 +1,7 @@
 //! Levenberg–Marquardt for a few parameters, with an analytic Jacobian.
 
+use crate::kernels::dot;
+
 /// A vector of residuals that depends on parameters.
 pub(crate) trait Residuals {
     fn rows(&self) -> usize;
@@ -78,10 +80,6 @@ pub(crate) fn unscaled_covariance(jacobian: &[f64], rows: usize) -> Option<Vec<V
         };
         (0..count).map(column).collect()
     })
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// Writes the lower triangle of the columns' dot products.

@@ -52,3 +52,10 @@ pub struct Noise {
     /// Rows less constants: intervals use Student's t with this many degrees of freedom.
     pub degrees_of_freedom: f64,
 }
+
+impl Noise {
+    /// How many standard deviations off one of `rows` Gaussian rows lies in about one table in a thousand.
+    pub(crate) fn outlier_distance(rows: usize) -> f64 {
+        (2.0 * (rows as f64).ln() + 10.0).sqrt()
+    }
+}

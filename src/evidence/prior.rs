@@ -1,0 +1,250 @@
+//! The prior: the code length of a law's structure.
+//!
+//! A monomial whose dimension is required is priced among the monomials of that dimension,
+//! `cost + log Σ exp(−cost)`, so one that dimensions force is almost free.
+
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+
+use super::costs;
+use crate::groups::{Exponent, HALF, Monomial, ONE, cheapest, is_real_root, times};
+use crate::law::{Factor, Shape, Space, Term};
+
+/// Pivots tried for each sum when looking for its shortest spelling.
+const MOST_PIVOTS: usize = 4;
+
+#[derive(Debug, Clone, Copy)]
+struct Price {
+    cost: f32,
+    /// `log Σ exp(−cost)` over the monomials of the same dimension, once it has been asked for.
+    log_mass: Option<f32>,
+}
+
+type Prices = FxHashMap<Monomial, Price>;
+
+#[derive(Debug)]
+pub(crate) struct Prior {
+    pub space: Space,
+    /// The cost of saying how many variables a monomial has, and which.
+    supports: Vec<f32>,
+    /// The cheapest groups: the steps from a monomial to its likely rivals.
+    steps: Vec<Monomial>,
+    /// What it saves to know that a monomial is a group.
+    pub group_credit: f32,
+    /// One cache for each thread.
+    prices: Vec<Mutex<Prices>>,
+}
+
+impl Prior {
+    pub fn new(space: Space) -> Self {
+        let inputs = space.inputs;
+        let log_choices = |k: usize| (0..k).map(|j| ((inputs - j) as f32 / (j + 1) as f32).ln()).sum::<f32>();
+        let supports = (0..=inputs).map(|k| costs::size(k) + log_choices(k)).collect();
+        let prices = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+        let mut prior = Self { space, supports, steps: Vec::new(), group_credit: 0.0, prices };
+        let free = prior.space.lattice.coherent.free.len();
+        let groups = prior.groups((16 + 6 * free * free).min(300));
+        prior.group_credit = -costs::DIMENSION_CREDIT * groups.iter().map(|(_, cost)| (-cost).exp()).sum::<f32>().ln();
+        prior.steps = groups.into_iter().map(|(group, _)| group).collect();
+        prior
+    }
+
+    /// About the `count` cheapest dimensionless monomials, without the empty one.
+    pub fn groups(&self, count: usize) -> Vec<(Monomial, f32)> {
+        const WHOLE: [Exponent; 7] = [0, ONE, -ONE, 2 * ONE, -2 * ONE, 3 * ONE, -3 * ONE];
+        const POWERS: [Exponent; 6] = [ONE, 2 * ONE, HALF, 3 * ONE, 4 * ONE, ONE / 3];
+        let found = cheapest(&self.space.lattice.coherent, &Monomial::EMPTY, &WHOLE, |_, e| self.step(e), count);
+        let mut bases: Vec<Monomial> = found.iter().map(|(group, _)| group.primitive().0).collect();
+        bases.sort_unstable();
+        bases.dedup();
+        let powers =
+            bases.iter().flat_map(|base| POWERS.into_iter().flat_map(|power| [base.pow(power), base.pow(-power)]));
+        let mut groups: Vec<(Monomial, f32)> =
+            powers.flatten().filter(|group| !group.is_empty()).map(|group| (group, self.monomial(&group))).collect();
+        groups.sort_by(|a, b| a.1.total_cmp(&b.1));
+        groups.truncate(count);
+        groups
+    }
+
+    pub fn cheapest_groups(&self) -> &[Monomial] {
+        &self.steps
+    }
+
+    /// Roughly what one more variable with this exponent adds to a monomial's cost.
+    pub fn step(&self, exponent: Exponent) -> f32 {
+        if exponent == 0 { 0.0 } else { costs::exponent(exponent) + 0.25 * (self.space.inputs as f32).ln() }
+    }
+
+    /// The cost of a monomial among all monomials.
+    pub fn monomial(&self, monomial: &Monomial) -> f32 {
+        let powers: smallvec::SmallVec<[Exponent; 12]> = monomial.powers().map(|(_, exponent)| exponent).collect();
+        let mut least: f32 = powers.iter().map(|&exponent| costs::exponent(exponent)).sum();
+        if powers.len() > 1 && powers.iter().all(|exponent| exponent.abs() != ONE)
+            || powers.iter().any(|e| e % ONE != 0)
+        {
+            for (multiplier, cost) in costs::SHARED_POWERS {
+                let inside =
+                    powers.iter().map(|&exponent| times(exponent, multiplier).map_or(f32::INFINITY, costs::exponent));
+                least = least.min(cost + inside.sum::<f32>());
+            }
+        }
+        self.supports[powers.len()] + least
+    }
+
+    fn log_mass(&self, monomial: &Monomial, cost: f32) -> f32 {
+        let (mut centre, mut least) = (*monomial, cost);
+        loop {
+            let (mut mass, mut best) = (1.0, (centre, least));
+            for step in &self.steps {
+                let cost = self.monomial(&(centre + *step));
+                mass += (least - cost).exp();
+                if cost < best.1 {
+                    best = (centre + *step, cost);
+                }
+            }
+            if best.1 > least - 1.0 {
+                return mass.ln() - least;
+            }
+            (centre, least) = best;
+        }
+    }
+
+    fn with_pricer<T>(&self, job: impl FnOnce(&mut Pricer) -> T) -> T {
+        let cache = &self.prices[rayon::current_thread_index().unwrap_or(0) % self.prices.len()];
+        let mut prices = cache.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        job(&mut Pricer { prior: self, prices: &mut prices, hidden: 0, factors: smallvec::SmallVec::new() })
+    }
+
+    /// What it saves to know the dimension of this monomial, or of any other with the same.
+    pub fn credit(&self, monomial: &Monomial) -> f32 {
+        self.monomial(monomial) - self.with_pricer(|pricer| pricer.among_its_dimension(monomial, None))
+    }
+
+    /// Respells a canonical law in its shortest way: which term leads each sum, and whether it is
+    /// divided out (`1 − v²/c²`) or not (`m1 + m2`). Returns the law, its cost and its hidden constants.
+    pub fn arrange(&self, mut law: Term) -> (Term, f32, usize) {
+        let space = &self.space;
+        let (cost, hidden) = self.with_pricer(|pricer| {
+            let mut least = pricer.law(&law);
+            for index in (0..law.size()).rev() {
+                for place in 0..law.term_mut(index).factors.len() {
+                    let natural = law.term_mut(index).clone();
+                    let sum = &natural.factors[place];
+                    let mut best = None;
+                    for (pivot, common) in spellings(sum, space) {
+                        let term = law.term_mut(index);
+                        term.clone_from(&natural);
+                        if term.rebase(place, pivot, &common).is_some() && term.lead_is_exact() {
+                            let priced = pricer.law(&law);
+                            if priced.0 < least.0 - 1e-3 {
+                                (least, best) = (priced, Some((pivot, common)));
+                            }
+                        }
+                    }
+                    let term = law.term_mut(index);
+                    *term = natural;
+                    best.and_then(|(pivot, common)| term.rebase(place, pivot, &common));
+                }
+            }
+            least
+        });
+        law.walk_mut(&mut |term| term.refer_fitted_bases(space));
+        (law, cost, hidden)
+    }
+}
+
+/// The other ways to spell a canonical sum, as (pivot, monomial to divide out).
+fn spellings<'a>(sum: &'a Factor, space: &'a Space) -> impl Iterator<Item = (usize, Monomial)> {
+    let pivots = if sum.shape == Shape::Sum { MOST_PIVOTS } else { 0 };
+    let divides = move |common: &Monomial| {
+        let keeps_sign = |variable: usize| !space.has_negatives[variable] || is_real_root(sum.power);
+        !common.is_empty() && common.powers().all(|(variable, _)| keeps_sign(variable) && !space.has_zeros[variable])
+    };
+    sum.terms.iter().enumerate().take(pivots).flat_map(move |(pivot, term)| {
+        let undivided = (pivot > 0).then_some((pivot, Monomial::EMPTY));
+        undivided.into_iter().chain(divides(&term.monomial).then_some((pivot, term.monomial)))
+    })
+}
+
+/// Prices one law.
+struct Pricer<'a> {
+    prior: &'a Prior,
+    prices: &'a mut Prices,
+    hidden: usize,
+    /// The keys of the factors met so far.
+    factors: smallvec::SmallVec<[u64; 8]>,
+}
+
+impl Pricer<'_> {
+    fn law(&mut self, law: &Term) -> (f32, usize) {
+        self.hidden = 0;
+        self.factors.clear();
+        let cost = self.term(law, Some(self.prior.space.target()), None);
+        (cost, self.hidden)
+    }
+
+    fn price(&mut self, monomial: &Monomial) -> &mut Price {
+        self.prices.entry(*monomial).or_insert_with(|| Price { cost: self.prior.monomial(monomial), log_mass: None })
+    }
+
+    /// `excluded` is a monomial of the same dimension that this one could not have been.
+    fn among_its_dimension(&mut self, monomial: &Monomial, excluded: Option<&Monomial>) -> f32 {
+        let prior = self.prior;
+        let price = self.price(monomial);
+        let cost = price.cost;
+        let mut log_mass = *price.log_mass.get_or_insert_with(|| prior.log_mass(monomial, cost));
+        if let Some(excluded) = excluded {
+            let share = (-self.price(excluded).cost - log_mass).exp();
+            log_mass += (1.0 - share).max(1e-5).ln();
+        }
+        cost + costs::DIMENSION_CREDIT * log_mass.max(-cost)
+    }
+
+    fn hidden_constant(&mut self) -> f32 {
+        self.hidden += 1;
+        if self.hidden == 1 { costs::FIRST_HIDDEN } else { costs::LATER_HIDDEN }
+    }
+
+    /// `required` has the dimension that the term must have, if any. `beside` is a monomial that it cannot equal.
+    fn term(&mut self, term: &Term, required: Option<Monomial>, beside: Option<&Monomial>) -> f32 {
+        let space = &self.prior.space;
+        let mut cost = costs::NO_MORE_FACTORS;
+        cost += match required {
+            None => self.price(&term.monomial).cost,
+            Some(required) if space.lattice.is_dimensionless(&(term.lead() - required)) => {
+                self.among_its_dimension(&term.monomial, beside.filter(|_| term.factors.is_empty()))
+            }
+            Some(_) => self.price(&term.monomial).cost + self.hidden_constant(),
+        };
+        for (count, factor) in term.factors.iter().enumerate() {
+            // The order of factors, like that of terms, says nothing.
+            cost += costs::FACTOR + costs::power(factor.shape, factor.power) + self.factor(factor) - order(count);
+        }
+        cost
+    }
+
+    fn factor(&mut self, factor: &Factor) -> f32 {
+        let (key, first) = (factor.key(), &factor.terms[0]);
+        let mut cost = costs::shape(factor.shape);
+        cost += match factor.shape {
+            Shape::Sum => self.term(first, None, None),
+            Shape::Call(_) | Shape::Fitted(_) => self.term(first, Some(Monomial::EMPTY), Some(&Monomial::EMPTY)),
+        };
+        let (required, beside) = (factor.lead(), first.factors.is_empty().then_some(&first.monomial));
+        for (count, term) in factor.terms.iter().enumerate().skip(1) {
+            cost += if count == 1 { costs::SECOND_TERM } else { costs::FURTHER_TERM };
+            cost += self.term(term, Some(required), beside) - order(count);
+        }
+        let odd_roots = factor.terms.iter().flat_map(|term| term.monomial.powers()).filter(|(_, e)| e % HALF != 0);
+        cost += costs::INNER_ODD_ROOT * odd_roots.count() as f32;
+        let repeated = self.factors.contains(&key);
+        self.factors.push(key);
+        if repeated { cost.min(costs::REPEATED_FACTOR) } else { cost }
+    }
+}
+
+/// `log(earlier + 1)`: summed over a list, the logarithm of the number of its orders.
+fn order(earlier: usize) -> f32 {
+    [0.0, 0.69, 1.1, 1.39, 1.61].get(earlier).copied().unwrap_or(1.8)
+}

@@ -1,0 +1,133 @@
+//! Stages 2 and 3: scan the library for the factor, or the pair of factors, that a site lacks.
+//!
+//! With the monomials projected out of the target, a candidate's gain is a few dot products. Only the
+//! best are rounded, and only the best of those are fitted.
+
+use super::basis::{Basis, product};
+use super::library::Library;
+use super::power_laws::Keep;
+use super::regression::{Part, Proposal, Regression};
+use super::shortlist::{Shortlist, best_of, handicap};
+use super::site::Site;
+use super::worker::Worker;
+use crate::kernels::{Query, ScanTable, dot};
+
+/// What a power that is no multiple of ½ costs in the scan, in nats.
+const ODD_POWER: f32 = 3.5;
+/// A scan needs this many more rows than directions.
+const SPARE_ROWS: usize = 2;
+/// Candidates that are rounded for each one that is fitted.
+const ROUNDED_PER_FIT: usize = 4;
+
+/// How far a scan looks into the library, and how many of its finds are fitted.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Reach {
+    pub factors: usize,
+    pub fits: usize,
+    /// Whether the term may need no hidden constant, or may have one.
+    pub coherent: bool,
+}
+
+struct Scan<'a> {
+    regression: Regression<'a>,
+    library: &'a Library,
+    kept: Vec<Part>,
+    basis: Basis,
+    residual: Vec<f64>,
+    odd_power: f32,
+}
+
+impl<'a> Scan<'a> {
+    fn new(worker: &Worker<'a>, site: &'a Site<'a>, keep: Keep, coherent: bool) -> Option<Self> {
+        let (context, rows) = (worker.context, worker.context.lens.rows.count);
+        let regression = Regression::new(site, coherent, context)?;
+        let kept = keep.parts(&regression)?;
+        let (basis, residual) = regression.explained_by(&kept);
+        let library = context.library.filter(|_| basis.len() + SPARE_ROWS < rows)?;
+        Some(Self { regression, library, kept, basis, residual, odd_power: handicap(ODD_POWER, rows) })
+    }
+
+    /// Rounds each set of members, and fits the best.
+    fn offer<const N: usize>(&self, worker: &mut Worker, finds: impl Iterator<Item = [usize; N]>, fits: usize) {
+        let mut proposals: Vec<Proposal> = Vec::new();
+        for members in finds {
+            worker.spend(self.regression.effort(2));
+            let new = members.iter().map(|&member| self.regression.part(&self.library.factor(member), false));
+            let Some(parts) = self.kept.iter().cloned().map(Some).chain(new).collect() else { continue };
+            let cost: f32 = members.iter().map(|&member| self.library.cost(member)).sum();
+            proposals
+                .extend(self.regression.propose(parts, 2).into_iter().map(|p| Proposal { score: p.score + cost, ..p }));
+        }
+        proposals.sort_by(|a, b| a.score.total_cmp(&b.score));
+        proposals.into_iter().take(fits).for_each(|proposal| worker.offer_at(self.regression.site, proposal.term));
+    }
+}
+
+pub(super) fn scan_factors(worker: &mut Worker, site: &Site, keep: Keep, reach: Reach) {
+    let Some(scan) = Scan::new(worker, site, keep, reach.coherent) else { return };
+    let (table, count) = (&scan.library.table, reach.factors.min(scan.library.table.len()));
+    let query = Query {
+        weights: &site.log_gain,
+        residual: &scan.residual,
+        basis: &scan.basis.columns,
+        count,
+        odd_coefficient: scan.odd_power,
+    };
+    worker.spend_on_scan(count, scan.basis.len());
+    let finds = best_of(table, &query, ROUNDED_PER_FIT * reach.fits, |member| scan.library.family(member));
+    scan.offer(worker, finds.into_iter().map(|member| [member]), reach.fits);
+}
+
+/// Finds laws such as `(a − b)/log(a/b)`, where neither factor helps alone. The library is projected
+/// once; each factor in turn is then the whole basis for a scan of the cheaper ones.
+pub(super) fn scan_pairs(worker: &mut Worker, site: &Site, keep: Keep, reach: Reach) {
+    // A dear factor is paired only with cheap ones: the product of the two ranks is bounded.
+    const PAIRS_PER_FACTOR: usize = 150;
+    let Some(scan) = Scan::new(worker, site, keep, reach.coherent) else { return };
+    let (library, rows) = (scan.library, worker.context.lens.rows);
+    let count = reach.factors.min(library.table.len());
+    let largest = site.log_gain.iter().fold(0.0, |most, weight| weight.abs().max(most));
+    let weights: Vec<f64> = site.log_gain.iter().map(|weight| weight / largest).collect();
+    let mut projected = ScanTable::new(rows.len());
+    for member in 0..count {
+        let column = product(&library.table.column(member).collect::<Vec<f64>>(), &weights);
+        let mut rest = scan.basis.rest_of(&column);
+        if dot(&rest, &rest) < 1e-10 * dot(&column, &column) {
+            // Nothing but rounding is left of it.
+            rest.fill(0.0);
+        }
+        projected.push(&rest, handicap(library.cost(member), rows.count));
+    }
+    worker.spend(count * (2 * scan.basis.len() + 20));
+
+    let (whole, ones) = (dot(&scan.residual, &scan.residual), vec![largest; rows.len()]);
+    let mut pairs = Shortlist::new(ROUNDED_PER_FIT * reach.fits);
+    for first in 0..count {
+        let mut basis = Basis::new(rows.len());
+        if !basis.push(&projected.column(first).collect::<Vec<f64>>()) {
+            continue;
+        }
+        let residual = basis.rest_of(&scan.residual);
+        let left = ((dot(&residual, &residual) / whole) as f32).max(1e-6) * handicap(library.cost(first), rows.count);
+        // The cheap one is the basis, so that the scans are few and long.
+        let partners = (PAIRS_PER_FACTOR * count / (first + 1)).min(count);
+        if partners < first {
+            break;
+        }
+        let query = Query {
+            weights: &ones,
+            residual: &residual,
+            basis: &basis.columns,
+            count: partners,
+            odd_coefficient: scan.odd_power,
+        };
+        worker.spend_on_scan(partners + 400, 0);
+        projected.scan(&query, pairs.bar() / left, &mut |second, score| {
+            if second > first {
+                pairs.offer(score * left, library.family(first) << 32 | library.family(second), [first, second]);
+            }
+            pairs.bar() / left
+        });
+    }
+    scan.offer(worker, pairs.into_items(), reach.fits);
+}

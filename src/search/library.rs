@@ -1,0 +1,182 @@
+//! The library: the cheapest factors, with `log |factor|` tabulated on the working rows.
+//!
+//! A factor is a form around an argument from a dictionary. The arguments may themselves hold a factor,
+//! taken from a smaller library built first.
+
+use std::sync::Arc;
+
+use super::Settings;
+use super::dictionary::{Dictionary, Entry, Piece};
+use super::forms::{Constant, Extent, Form};
+use super::shortlist::handicap;
+use crate::evidence::{Prior, costs};
+use crate::formula::Function;
+use crate::groups::{Exponent, HALF, Monomial, ONE, cheapest};
+use crate::kernels::{ScanTable, apply};
+use crate::law::{Factor, Logs, Rows, Shape};
+
+/// A hidden constant, whether the law's first or not.
+pub(super) const HIDDEN: f32 = 0.5 * (costs::FIRST_HIDDEN + costs::LATER_HIDDEN);
+/// A dimensionless argument's constant is usually simple, so a grid for it is less likely to be needed.
+const GRID_ON_GROUP: f32 = 1.3;
+/// Exponents for the monomials of a dictionary.
+pub(super) const EXPONENTS: [Exponent; 11] =
+    [0, ONE, -ONE, 2 * ONE, -2 * ONE, HALF, -HALF, 3 * ONE, -3 * ONE, 4 * ONE, -4 * ONE];
+
+/// One form around one argument, for all values of its constant.
+#[derive(Debug, Clone, Copy)]
+struct Family {
+    form: usize,
+    argument: usize,
+    cost: f32,
+}
+
+#[derive(Debug)]
+pub(super) struct Library {
+    /// Includes the number 1.
+    pub arguments: Dictionary,
+    /// The cheapest factors with their powers, for use inside other terms.
+    pub pieces: Vec<Arc<Piece>>,
+    pub table: ScanTable,
+    forms: Vec<Form>,
+    families: Vec<Family>,
+    /// The family and the constant of each column of the table.
+    members: Vec<(u32, f64)>,
+}
+
+impl Library {
+    /// About `size` factors. `fed_back` are factors of good laws, to be used inside new ones.
+    pub fn new(size: usize, fed_back: &[Arc<Piece>], rows: &Rows, prior: &Prior, settings: &Settings) -> Self {
+        let space = &prior.space;
+        let arguments = size / 8;
+        let mut monomials = vec![(Monomial::EMPTY, 1.0)];
+        monomials
+            .extend(prior.groups(arguments / 2).into_iter().map(|(group, cost)| (group, cost - prior.group_credit)));
+        if settings.hidden_constants {
+            let any = cheapest(
+                &space.lattice.unconstrained,
+                &Monomial::EMPTY,
+                &EXPONENTS,
+                |_, e| prior.step(e),
+                arguments / 2,
+            );
+            let hidden = any.into_iter().filter(|(monomial, _)| !space.lattice.is_dimensionless(monomial));
+            monomials.extend(hidden.map(|(monomial, _)| (monomial, prior.monomial(&monomial) + HIDDEN - 1.0)));
+        }
+        monomials.sort_by(|a, b| a.1.total_cmp(&b.1));
+
+        let forms = Form::all(|function| settings.allows(function));
+        let plain = Dictionary::new(&monomials, &[], 20 + size / 200, rows, space);
+        let mut pieces =
+            Self::of(plain, forms.clone(), 40 + size / 50, true, rows, prior).cheapest_pieces(size / 40, rows);
+        pieces.extend_from_slice(fed_back);
+        pieces.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let arguments = Dictionary::new(&monomials, &pieces, arguments, rows, space);
+        Self { pieces, ..Self::of(arguments, forms, size, false, rows, prior) }
+    }
+
+    /// A piece's `exp` needs a definite constant; the scan's does not.
+    fn of(arguments: Dictionary, forms: Vec<Form>, size: usize, for_pieces: bool, rows: &Rows, prior: &Prior) -> Self {
+        let space = &prior.space;
+        let leads: Vec<Monomial> = arguments.entries.iter().map(|entry| entry.term(1.0).lead()).collect();
+        let is_group: Vec<bool> = leads.iter().map(|lead| space.lattice.is_dimensionless(lead)).collect();
+        let mut families = Vec::new();
+        for (rank, form) in forms.iter().enumerate() {
+            if form.shape == Shape::Call(Function::Exp) && (form.constant == Constant::Regressed) == for_pieces {
+                continue;
+            }
+            let is_exact = matches!(form.constant, Constant::Exact(..));
+            let suited = arguments.entries.iter().enumerate().filter(|(k, entry)| {
+                (is_group[*k] || !is_exact) && (for_pieces && form.shape == Shape::Sum || !is_redundant(form, entry))
+            });
+            families.extend(suited.take(2 * size / (form.points() * (rank / 2 + 1))).map(|(argument, entry)| {
+                let grid = if is_group[argument] && !is_exact { GRID_ON_GROUP } else { 0.0 };
+                Family { form: rank, argument, cost: form.cost + entry.cost + grid }
+            }));
+        }
+        families.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+
+        let (mut table, mut members) = (ScanTable::new(rows.len()), Vec::with_capacity(size));
+        table.reserve(size);
+        let mut tabulated: Vec<Option<(Vec<f64>, Option<Extent>)>> = leads.iter().map(|_| None).collect();
+        let mut column = vec![0.0; rows.len()];
+        for (index, family) in families.iter().enumerate() {
+            let (values, extent) = tabulated[family.argument].get_or_insert_with(|| {
+                let values = arguments.entries[family.argument].values(rows);
+                let extent = Extent::new(&values);
+                (values, extent)
+            });
+            let (form, Some(extent)) = (&forms[family.form], extent) else { continue };
+            let handicap = handicap(family.cost, rows.count);
+            for constant in form.constants(extent, space.scale(&leads[family.argument])) {
+                if tabulate(form.shape, constant, values, &mut column) {
+                    table.push(&column, handicap);
+                    members.push((index as u32, constant));
+                }
+            }
+            if members.len() >= size {
+                break;
+            }
+        }
+        Self { arguments, pieces: Vec::new(), table, forms, families, members }
+    }
+
+    fn cheapest_pieces(&self, count: usize, rows: &Rows) -> Vec<Arc<Piece>> {
+        const POWERS: [Exponent; 6] = [ONE, -ONE, 2 * ONE, HALF, -HALF, -2 * ONE];
+        let mut recipes: Vec<(f32, usize, Exponent)> = Vec::new();
+        for member in 0..self.members.len() {
+            let shape = self.forms[self.family_of(member).form].shape;
+            let powers = if shape == Shape::Call(Function::Exp) { &POWERS[..1] } else { &POWERS };
+            recipes.extend(
+                powers.iter().map(|&power| (self.cost(member) + costs::power(shape, power) - 1.5, member, power)),
+            );
+        }
+        recipes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let piece = |(cost, member, power)| Piece::new(self.factor(member).to_the(power), cost, rows);
+        recipes.into_iter().filter_map(piece).take(count).collect()
+    }
+
+    fn family_of(&self, member: usize) -> &Family {
+        &self.families[self.members[member].0 as usize]
+    }
+
+    pub fn family(&self, member: usize) -> u64 {
+        self.members[member].0.into()
+    }
+
+    pub fn cost(&self, member: usize) -> f32 {
+        self.family_of(member).cost
+    }
+
+    pub fn factor(&self, member: usize) -> Factor {
+        let family = self.family_of(member);
+        self.forms[family.form].factor(self.arguments.entries[family.argument].term(self.members[member].1))
+    }
+}
+
+/// Whether the form gives, up to a monomial, what it gives for a power of the same argument.
+fn is_redundant(form: &Form, argument: &Entry) -> bool {
+    let power = argument.monomial.primitive().1;
+    argument.pieces.is_empty()
+        && match form.shape {
+            Shape::Sum => power < 0,
+            Shape::Call(Function::Log) => power != ONE,
+            _ => false,
+        }
+}
+
+/// Writes `log |factor|` less its mean, which keeps digits in single precision. False if it is not finite.
+fn tabulate(shape: Shape, constant: f64, argument: &[f64], column: &mut [f64]) -> bool {
+    let offset = if shape == Shape::Sum { 1.0 } else { 0.0 };
+    column.iter_mut().zip(argument).for_each(|(out, value)| *out = offset + constant * value);
+    if shape != Shape::Call(Function::Exp) {
+        if let Shape::Call(function) = shape {
+            apply(function, column);
+        }
+        Logs::take(column);
+    }
+    let mean =
+        column.chunks_exact(4).map(|four| (four[0] + four[1]) + (four[2] + four[3])).sum::<f64>() / column.len() as f64;
+    column.iter_mut().for_each(|log| *log -= mean);
+    mean.is_finite()
+}

@@ -1,0 +1,118 @@
+//! From the leaderboard to the laws that are reported: distinct, polished on every row, and written out.
+
+use rayon::prelude::*;
+
+use super::board::Board;
+use super::problem::Problem;
+use super::{Found, FoundConstant};
+use crate::evidence::{Assessed, Measurements, Noise, Prior, Spread, median};
+use crate::law::{Tape, Term, write};
+
+const MOST_LAWS: usize = 10;
+/// Of those, the places kept for the simpler and the more accurate alternatives.
+const ALTERNATIVES: usize = 3;
+/// A constant is shown as a simple number only at these odds, in nats. A wrong one inside the law
+/// would change its shape; in front, only its size.
+const SNAP_INSIDE: f64 = 3.0;
+const SNAP_IN_FRONT: f64 = 1.5;
+
+/// The best distinct laws, then those that nothing shorter fits as well.
+fn choose<'a>(board: &'a Board, measurements: &Measurements) -> Vec<&'a Assessed> {
+    let rows = &measurements.rows;
+    let mut predictions: Vec<Vec<f64>> = Vec::new();
+    let mut is_distinct = |law: &&Assessed| {
+        let own = Tape::evaluate(&law.law, rows);
+        let tolerance = (1e-3 * law.scatter).max(1e-11);
+        let width = |f: f64| if law.growth.knee.is_finite() { f.abs() + law.growth.knee } else { 1.0 };
+        let agrees =
+            |other: &Vec<f64>| own.iter().zip(other).all(|(a, b)| (a - b).abs() <= tolerance.min(1e-4) * width(*a));
+        let is_new = !predictions.iter().any(agrees);
+        predictions.extend(is_new.then_some(own));
+        is_new
+    };
+    let all = || board.laws.iter().map(|(_, law)| law);
+    let mut chosen: Vec<&Assessed> = all().filter(&mut is_distinct).take(MOST_LAWS - ALTERNATIVES).collect();
+    let is_unbeaten = |law: &&Assessed| {
+        !all().any(|other| other.complexity < law.complexity && other.log_likelihood > law.log_likelihood - 1.0)
+    };
+    let alternatives = all().filter(is_unbeaten).filter(&mut is_distinct).take(MOST_LAWS - chosen.len());
+    chosen.extend(alternatives.collect::<Vec<_>>());
+    chosen
+}
+
+/// `all` holds every row; `searched`, those that the board's laws were fitted on.
+pub(super) fn report(
+    board: &Board,
+    searched: &Measurements,
+    all: &Measurements,
+    problem: &Problem,
+    prior: &Prior,
+) -> Vec<Found> {
+    let polish = |law: &&Assessed| {
+        let margin = |term: usize| if term == 0 { SNAP_IN_FRONT } else { SNAP_INSIDE };
+        let polished = all.assess(law.law.clone(), law.structure, &prior.space, margin)?;
+        // A constant that is left free to be safe still counts as the simple number it probably is.
+        let log_evidence = if all.rows.count == searched.rows.count { law.log_evidence } else { polished.log_evidence };
+        Some(found(&Assessed { log_evidence, ..polished }, all, problem))
+    };
+    let mut laws: Vec<Found> = choose(board, searched).par_iter().filter_map(polish).collect();
+    laws.retain(|law| law.constants.iter().all(|constant| constant.value.is_normal()));
+    laws.sort_by(|a, b| b.log_evidence.total_cmp(&a.log_evidence));
+    laws
+}
+
+/// "The target is a constant plus noise."
+pub(super) fn constant_law(all: &Measurements, problem: &Problem, prior: &Prior) -> Option<Found> {
+    let target = &all.rows.target[..all.rows.count];
+    let level = Some(median(target.to_vec())).filter(|level| level.is_normal()).unwrap_or(1.0);
+    let (law, structure, _) = prior.arrange(Term::constant(level));
+    Some(found(&all.assess(law, structure, &prior.space, |_| SNAP_IN_FRONT)?, all, problem))
+}
+
+fn found(law: &Assessed, all: &Measurements, problem: &Problem) -> Found {
+    let names: Vec<String> = problem.columns.iter().map(|column| column.name.clone()).collect();
+    let (formula, constants) = write(&law.law, &problem.space, &names, &names);
+    let covariance = |a: &[(usize, f64)], b: &[(usize, f64)]| -> f64 {
+        a.iter()
+            .flat_map(|(i, by_i)| b.iter().map(move |(j, by_j)| by_i * by_j * law.covariance[i * law.constants + j]))
+            .sum()
+    };
+    let relative_covariance = (constants.iter())
+        .map(|a| {
+            constants
+                .iter()
+                .map(|b| covariance(&a.sensitivity, &b.sensitivity) * (a.value * b.value).signum())
+                .collect()
+        })
+        .collect();
+
+    let (count, scale) = (all.rows.count, problem.scale(problem.space.inputs));
+    let predicted = Tape::evaluate(&law.law, &all.rows);
+    let account = all.account(&law.law, &predicted, law.constants, false);
+    let far = Noise::outlier_distance(count) * account.variance.sqrt();
+    let is_outlier = |row: &usize| account.has_tails && account.residuals[*row].abs() > far;
+    let mut outliers: Vec<usize> = (0..count).filter(is_outlier).map(|row| problem.order[row]).collect();
+    outliers.sort_unstable();
+    let (growth, residuals) = all.best_growth(&predicted);
+    let kept = || (0..count).filter(|row| !is_outlier(row));
+    let degrees_of_freedom = (kept().count() as f64 - law.constants as f64).max(1.0);
+    let scatter = (kept().map(|row| residuals[row].powi(2)).sum::<f64>() / degrees_of_freedom).sqrt().max(growth.floor);
+    let signs_agree = || predicted.iter().zip(&all.rows.target).all(|(f, y)| f * y > 0.0);
+    let (spread, scatter) = match growth.knee {
+        f64::INFINITY => (Spread::Absolute, scatter * scale),
+        _ if growth.is_relative && signs_agree() => (Spread::Relative, scatter),
+        knee => (Spread::Mixed { knee: knee * scale }, scatter),
+    };
+    Found {
+        formula,
+        constants: constants
+            .into_iter()
+            .map(|c| FoundConstant { name: c.name, value: c.value, dimension: c.dimension })
+            .collect(),
+        relative_covariance,
+        noise: Noise { spread, scatter, degrees_of_freedom },
+        log_evidence: law.log_evidence - count as f64 * scale.ln(),
+        complexity: law.complexity.into(),
+        outliers,
+    }
+}

@@ -1,0 +1,127 @@
+//! The laws that are worth editing: those that few others beat in both length and fit.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+
+use super::worker::Harvest;
+use crate::evidence::Scored;
+use crate::law::Term;
+
+/// A law leaves the pool when this many are both shorter and closer.
+const DEPTH: usize = 40;
+/// A first, rough fit may still improve by this many nats.
+const SLACK: f64 = 2.0;
+/// What lowers a law's turn to be edited, in units of one law that beats it: an earlier visit, a
+/// visit to a law with the same skeleton, and a nat of length beyond the best law's.
+const PER_VISIT: f32 = 8.0;
+const PER_SIMILAR_VISIT: f32 = 0.5;
+const PER_EXTRA_NAT: f32 = 0.25;
+/// And a nat of length in any case, since a short law has fewer terms to edit.
+const PER_NAT: f32 = 0.12;
+
+#[derive(Debug, Clone)]
+pub(super) struct Member {
+    pub key: u64,
+    pub scored: Scored,
+    /// How many members are both shorter and closer.
+    pub beaten_by: usize,
+    skeleton: u64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Pool {
+    /// Shortest first.
+    pub members: Vec<Member>,
+    /// For each member, the misfit that a law of its length must beat to enter.
+    bars: Vec<f64>,
+    attempts: FxHashSet<u64>,
+    visits: FxHashMap<u64, u32>,
+    skeleton_visits: FxHashMap<u64, u32>,
+}
+
+/// The functions and sums of a law, without its monomials.
+fn skeleton(law: &Term) -> u64 {
+    let mut parts = Vec::new();
+    law.walk(&mut |term| parts.extend(term.factors.iter().map(|f| (f.shape_code(), f.terms.len(), f.power.signum()))));
+    parts.sort_unstable();
+    let mut hasher = FxHasher::default();
+    parts.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Pool {
+    pub fn has_tried(&self, attempt: u64) -> bool {
+        self.attempts.contains(&attempt)
+    }
+
+    pub fn is_hopeless(&self, complexity: f32, misfit: f64) -> bool {
+        let shorter = self.members.partition_point(|member| member.scored.complexity < complexity);
+        shorter > 0 && misfit > self.bars[shorter - 1] + SLACK
+    }
+
+    pub fn merge(&mut self, harvests: Vec<Harvest>) {
+        let mut places: FxHashMap<u64, usize> = self.members.iter().map(|member| member.key).zip(0..).collect();
+        for harvest in harvests {
+            self.attempts.extend(harvest.attempts);
+            for (key, scored) in harvest.laws {
+                let member = Member { key, skeleton: skeleton(&scored.law), scored, beaten_by: 0 };
+                let place = *places.entry(key).or_insert(self.members.len());
+                match self.members.get_mut(place) {
+                    Some(old) if old.scored.total <= member.scored.total + 0.01 => {}
+                    Some(old) => *old = member,
+                    None => self.members.push(member),
+                }
+            }
+        }
+        self.members.sort_by(|a, b| a.scored.complexity.total_cmp(&b.scored.complexity));
+        let mut closest: Vec<f64> = Vec::with_capacity(DEPTH + 1);
+        self.bars.clear();
+        self.members.retain_mut(|member| {
+            // Laws that differ only in their last bits tie, and the shorter one wins.
+            member.beaten_by = closest.partition_point(|&misfit| misfit <= member.scored.misfit + 0.01);
+            closest.insert(closest.partition_point(|&misfit| misfit <= member.scored.misfit), member.scored.misfit);
+            closest.truncate(DEPTH);
+            self.bars.extend((member.beaten_by < DEPTH).then(|| closest.get(DEPTH - 1).copied().unwrap_or(f64::MAX)));
+            member.beaten_by < DEPTH
+        });
+    }
+
+    /// Empties the pool for another lens, and returns its better laws.
+    pub fn restart(&mut self, depth: usize) -> Vec<Term> {
+        self.attempts.clear();
+        self.bars.clear();
+        self.visits.clear();
+        self.members.drain(..).filter(|member| member.beaten_by < depth).map(|member| member.scored.law).collect()
+    }
+
+    /// Best first.
+    pub fn by_evidence(&self) -> Vec<&Member> {
+        let mut members: Vec<&Member> = self.members.iter().collect();
+        members.sort_by(|a, b| a.scored.total.total_cmp(&b.scored.total));
+        members
+    }
+
+    pub fn visits(&self, key: u64) -> u32 {
+        self.visits.get(&key).copied().unwrap_or(0)
+    }
+
+    /// The next law to edit, and how often it was edited before. The best law goes first.
+    pub fn next_parent(&mut self) -> Option<(Term, u32)> {
+        let best = self.members.iter().min_by(|a, b| a.scored.total.total_cmp(&b.scored.total))?;
+        let turn = |member: &Member| {
+            let similar = self.skeleton_visits.get(&member.skeleton).copied().unwrap_or(0);
+            member.beaten_by as f32
+                + PER_VISIT * self.visits(member.key).pow(2) as f32
+                + PER_SIMILAR_VISIT * similar as f32
+                + PER_EXTRA_NAT * (member.scored.complexity - best.scored.complexity).max(0.0)
+                + PER_NAT * member.scored.complexity
+        };
+        let by_turn = || self.members.iter().map(|member| (turn(member), member)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let parent = if self.visits(best.key) == 0 { best } else { by_turn()?.1 };
+        let visits = self.visits(parent.key);
+        self.visits.insert(parent.key, visits + 1);
+        *self.skeleton_visits.entry(parent.skeleton).or_default() += 1;
+        Some((parent.scored.law.clone(), visits))
+    }
+}

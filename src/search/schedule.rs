@@ -1,0 +1,194 @@
+//! The schedule: cheap stages first, then larger libraries and edits, until more search cannot pay.
+//!
+//! Effort is counted in work, and the tasks of a round are merged in a fixed order, so the answer does
+//! not depend on the machine's speed or on the number of threads.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::board::Board;
+use super::library::Library;
+use super::pool::Pool;
+use super::tasks::{self, Task};
+use super::view::View;
+use super::worker::{Context, Harvest};
+use super::{Settings, Stop};
+use crate::evidence::{ARITHMETIC, Assessed, Measurements, Prior};
+use crate::run::Control;
+
+/// The default effort: about this many nanoseconds of one core.
+const WORK: f64 = 1.5e9;
+/// `(work done, factors)`: the library grows as the search goes on.
+const LIBRARIES: [(f64, usize); 4] = [(0.0, 3_000), (1.5e7, 24_000), (2.5e8, 130_000), (3e9, 600_000)];
+/// Laws edited in one round.
+const PARENTS: usize = 4;
+/// Laws assessed on all rows after one round.
+const PROMOTED: usize = 12;
+
+pub(super) struct Search<'a> {
+    prior: &'a Prior,
+    settings: &'a Settings,
+    measurements: &'a Measurements,
+    control: &'a Control,
+    deadline: Option<Instant>,
+    view: View,
+    library: Option<Library>,
+    libraries_built: usize,
+    pool: Pool,
+    board: Board,
+    work: f64,
+    /// The work done when the best law last changed, and when the lens did.
+    improved_at: f64,
+    focused_at: f64,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        prior: &'a Prior,
+        measurements: &'a Measurements,
+        settings: &'a Settings,
+        control: &'a Control,
+        start: Instant,
+    ) -> Self {
+        Self {
+            prior,
+            settings,
+            measurements,
+            control,
+            deadline: settings.time_limit.and_then(|limit| start.checked_add(limit)),
+            view: View::new(measurements),
+            library: None,
+            libraries_built: 0,
+            pool: Pool::default(),
+            board: Board::default(),
+            work: 0.0,
+            improved_at: 0.0,
+            focused_at: 0.0,
+        }
+    }
+
+    pub fn run(mut self) -> (Board, Stop) {
+        // Even a search that is cut short at once has an answer.
+        let deadline = self.deadline.take();
+        self.round(tasks::power_laws());
+        self.deadline = deadline;
+        let budget = WORK * self.settings.effort;
+        let stop = loop {
+            self.control.set_progress((self.work / budget) as f32);
+            if let Some(stop) = self.interruption() {
+                break stop;
+            } else if self.is_settled() {
+                break Stop::Settled;
+            } else if self.work >= budget {
+                break Stop::EffortSpent;
+            }
+            let tasks = self.next_tasks();
+            if tasks.is_empty() {
+                break Stop::Settled;
+            }
+            self.round(tasks);
+        };
+        (self.board, stop)
+    }
+
+    fn interruption(&self) -> Option<Stop> {
+        if self.control.is_cancelled() {
+            return Some(Stop::Interrupted);
+        }
+        self.deadline.filter(|&deadline| Instant::now() >= deadline).map(|_| Stop::TimeLimit)
+    }
+
+    fn library_size(&self) -> usize {
+        LIBRARIES[self.libraries_built.max(1) - 1].1
+    }
+
+    fn next_tasks(&mut self) -> Vec<Task> {
+        if let Some(tasks) = self.refocus() {
+            return tasks;
+        }
+        if let Some(&(_, size)) = LIBRARIES.get(self.libraries_built).filter(|(due, _)| self.work >= *due) {
+            self.library = Some(Library::new(size, &[], &self.view.rows, self.prior, self.settings));
+            self.libraries_built += 1;
+            self.work += (size * (self.view.rows.len() + 32) * 3) as f64;
+            return self.fresh_tasks();
+        }
+        let parents = std::iter::from_fn(|| self.pool.next_parent()).take(PARENTS);
+        parents.flat_map(|(law, visits)| tasks::edit(law, visits, &self.prior.space)).collect()
+    }
+
+    fn fresh_tasks(&self) -> Vec<Task> {
+        let mut tasks = tasks::from_scratch(self.library_size());
+        if self.libraries_built > 1 {
+            tasks.extend(tasks::from_offsets(self.prior, &self.view.lens(), self.library_size() / 2));
+        }
+        tasks
+    }
+
+    /// Takes the lens from the best law, ever more seldom, and starts again from the pool's better laws.
+    fn refocus(&mut self) -> Option<Vec<Task>> {
+        const KEPT_DEPTH: usize = 6;
+        let best = self.board.best().filter(|_| self.libraries_built > 0 && self.work >= 2.0 * self.focused_at)?;
+        self.view.follow(best, self.measurements).then_some(())?;
+        self.focused_at = self.work;
+        self.board.forget_scores();
+        let mut tasks: Vec<Task> = self.pool.restart(KEPT_DEPTH).into_iter().map(Task::fit).collect();
+        tasks.extend(tasks::power_laws());
+        tasks.extend(tasks::from_scratch(self.library_size()));
+        Some(tasks)
+    }
+
+    fn round(&mut self, tasks: Vec<Task>) {
+        let (lens, logs, library) = (self.view.lens(), &self.view.logs, self.library.as_ref());
+        let context = Context { prior: self.prior, settings: self.settings, lens, logs, library, pool: &self.pool };
+        let is_cut_short = || self.library.is_some() && self.interruption().is_some();
+        let run = |task: &Task| if is_cut_short() { Harvest::default() } else { task.run(&context) };
+        let harvests: Vec<Harvest> = tasks.par_iter().with_max_len(1).map(run).collect();
+        self.work += harvests.iter().map(|harvest| harvest.work as f64).sum::<f64>();
+        self.pool.merge(harvests);
+        let before = self.board.best().map(|best| best.log_evidence);
+        self.work += self.board.promote(&self.pool, PROMOTED, self.measurements, &self.prior.space) as f64;
+        if self.board.best().map(|best| best.log_evidence - 0.5) > before {
+            self.improved_at = self.work;
+        }
+        if std::env::var_os("TRACE").is_some() {
+            let names: Vec<String> = (0..32).map(|k| format!("x{k}")).collect();
+            let show = |law| crate::law::write(law, &self.prior.space, &names, &[]).0.to_string();
+            let best = self.board.best().map(|b| {
+                format!(
+                    "{:.1} c{:.1} s{:.1e} k{:.1e} {}",
+                    b.log_evidence,
+                    b.complexity,
+                    b.scatter,
+                    b.growth.knee,
+                    show(&b.law)
+                )
+            });
+            eprintln!(
+                "{:.0}ms {} tasks, pool {} knee {:.1e}: {}",
+                self.work / 1e6,
+                tasks.len(),
+                self.pool.members.len(),
+                self.view.lens().knee,
+                best.unwrap_or_default()
+            );
+        }
+    }
+
+    /// Whether the best law has stood for as long as a better one would have taken to find. That is
+    /// longer for a long law, which has more rivals, and for a large scatter, which could hide more.
+    fn is_settled(&self) -> bool {
+        self.board.best().is_some_and(|best| self.work - self.improved_at >= self.settings.effort * patience(best))
+    }
+}
+
+fn patience(best: &Assessed) -> f64 {
+    const SHORT_LAW: f64 = 12.0;
+    let length = f64::from(best.complexity) - SHORT_LAW;
+    if best.scatter <= 10.0 * ARITHMETIC && best.growth.knee.is_finite() {
+        return if best.law.factors.is_empty() { 0.0 } else { (1e6 * (length / 7.0).exp()).min(4e8) };
+    }
+    let scatter = if best.growth.is_relative { best.scatter } else { 0.1 };
+    let trend = if best.trend.gain > 0.0 { 30.0 } else { 1.0 };
+    3e7 * (length / 4.0).exp().max(0.5) * (scatter / 0.025).powi(2).max(1.0) * trend
+}
