@@ -38,7 +38,20 @@ impl Column {
 
     /// The least and the greatest value, gaps aside.
     pub fn range(&self) -> (f64, f64) {
-        self.values.iter().fold((f64::NAN, f64::NAN), |(least, most), &value| (least.min(value), most.max(value)))
+        // Plain comparisons in independent lanes become vector instructions, which `f64::min` does not.
+        let (mut least, mut most) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
+        let mut include = |values: &[f64]| {
+            for ((least, most), &value) in least.iter_mut().zip(&mut most).zip(values) {
+                *least = if value < *least { value } else { *least };
+                *most = if value > *most { value } else { *most };
+            }
+        };
+        let (chunks, rest) = self.values.as_chunks::<8>();
+        chunks.iter().for_each(|chunk| include(chunk));
+        include(rest);
+        let (least, most) =
+            (least.into_iter().fold(f64::INFINITY, f64::min), most.into_iter().fold(f64::NEG_INFINITY, f64::max));
+        if least <= most { (least, most) } else { (f64::NAN, f64::NAN) }
     }
 }
 

@@ -25,13 +25,14 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
         let names: Vec<_> = tallies.iter().take(30).map(|tally| tally.heading.name.as_str()).collect();
         return Err(format!("--unit names `{name}`, but its columns are {}", names.join(", ")));
     }
-    let shows = |decimal| tallies.iter().any(|tally| tally.texts == 0 && tally.proves(decimal));
+    let shows = |decimal| tallies.iter().any(|tally| tally.texts == 0 && tally.numbers.proves(decimal));
     let likely = [Decimal::Point, Decimal::Comma].into_iter().find(|&decimal| shows(decimal));
     if likely == Some(Decimal::Comma) {
         table.layout.push("decimal commas".into());
     }
     let mut candidates = Vec::new();
-    let named = tallies.iter().filter(|tally| !tally.heading.header.is_empty() && tally.numbers() > 0).take(2).count();
+    let named =
+        tallies.iter().filter(|tally| !tally.heading.header.is_empty() && tally.numbers.count() > 0).take(2).count();
     for (place, mut tally) in tallies.into_iter().enumerate() {
         let unit = usable_unit(&tally).and_then(|unit| {
             // Beside a table with names, numbers with none are an index or a side calculation.
@@ -41,7 +42,7 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
                     tally.heading.name
                 )));
             }
-            tally.settle_marks(context.options.decimal, likely, semicolons).map_err(Unusable::Faulty)?;
+            tally.numbers.settle_marks(context.options.decimal, likely, semicolons).map_err(Unusable::Faulty)?;
             Ok(unit)
         });
         match unit {
@@ -52,8 +53,11 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
     roles::assign(&mut table, &candidates);
     for (index, column) in table.columns.iter_mut().enumerate() {
         let unit = &column.unit;
-        column.values.iter_mut().for_each(|value| *value = unit.to_si(*value));
-        if column.values.iter().any(|value| value.is_infinite()) {
+        let convert = |value: &mut f64| {
+            *value = unit.to_si(*value);
+            value.is_infinite()
+        };
+        if column.values.iter_mut().map(convert).fold(false, |any, overflows| any | overflows) {
             return Err(format!("column `{}` is too large to hold in SI units", column.name));
         }
         if unit.text == "g" && super::quantity::named_by(&candidates[index].label) == Some("m/s^2") {
@@ -69,7 +73,7 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
 }
 
 fn usable_unit(tally: &Tally) -> Result<Unit, Unusable> {
-    let (heading, numbers) = (&tally.heading, tally.numbers());
+    let (heading, numbers) = (&tally.heading, tally.numbers.count());
     let is_identifier = roles::is_counter_name(&heading.label) && !heading.is_overridden;
     let has_unit = matches!(heading.unit, Some(Ok(_)));
     // A unit on some cells only may be no unit at all: `12A` among the names of pipes.
@@ -81,7 +85,8 @@ fn usable_unit(tally: &Tally) -> Result<Unit, Unusable> {
     if let Some((line, text)) = first_text {
         let is_date = text.matches(['-', '/', '.', ':', ' ']).count() > 1 || text.contains(':');
         let starts_as_number = text.starts_with(|first: char| first.is_ascii_digit());
-        let is_measured = has_unit || (3 * texts <= numbers && !is_identifier && !is_category(&tally.values, numbers));
+        let is_measured =
+            has_unit || (3 * texts <= numbers && !is_identifier && !is_category(&tally.numbers.values, numbers));
         return Err(match numbers {
             0 if starts_as_number && is_date && text.len() > if has_unit { 12 } else { 4 } => {
                 Unusable::NotNumeric("it holds dates or times")
@@ -129,10 +134,12 @@ fn add_column(table: &mut Table, mut tally: Tally, mut unit: Unit, place: usize)
         guesses.push(format!("`{name}` is the logarithm of a value in {}, so it is a pure number.", unit.text));
         unit = Unit::coherent(Dimension::none());
     }
-    guesses.extend(tally.remove_fill_value().map(|fill| format!("Took {fill} in `{name}` for a missing value.")));
+    guesses
+        .extend(tally.numbers.remove_fill_value().map(|fill| format!("Took {fill} in `{name}` for a missing value.")));
     table.guesses.extend(guesses.into_iter().map(|guess| (Some(index), guess)));
-    let rounding = tally.rounding(&unit);
-    let Tally { heading, mut values, mut error_bars, .. } = tally;
+    let rounding = tally.numbers.rounding(&unit);
+    let Tally { heading, numbers, mut error_bars, .. } = tally;
+    let mut values = numbers.values;
     values.shrink_to_fit();
     let error_bars = (!error_bars.is_empty()).then(|| {
         error_bars.resize(values.len(), f64::NAN);

@@ -6,12 +6,12 @@ use super::layout::Layout;
 use super::limits::{self, MAX_CELLS};
 use super::tally::Tally;
 use super::text::{Separator, tidy};
-use super::{Attempt, Context, assemble, header, number};
+use super::{Attempt, Context, assemble, bulk, header, number};
 use crate::data::{Cells, Lines, Table};
 use crate::error::shortened;
 
 /// What spreadsheets call the rows of statistics under a table.
-const SUMMARIES: [&str; 22] = [
+const SUMMARIES: [&str; 21] = [
     "mean",
     "average",
     "avg",
@@ -24,7 +24,6 @@ const SUMMARIES: [&str; 22] = [
     "std dev",
     "std. dev",
     "st. dev",
-    "sd",
     "standard deviation",
     "variance",
     "mittelwert",
@@ -35,6 +34,11 @@ const SUMMARIES: [&str; 22] = [
     "grand total",
     "subtotal",
 ];
+
+pub(super) fn is_summary(cell: &[u8]) -> bool {
+    let word = &cell[..cell.iter().rposition(|byte| !b":.= ".contains(byte)).map_or(0, |last| last + 1)];
+    SUMMARIES.iter().any(|summary| summary.as_bytes().eq_ignore_ascii_case(word))
+}
 
 pub(super) struct Body<'a> {
     layout: Layout,
@@ -71,7 +75,6 @@ impl<'a> Body<'a> {
 
     pub fn add<'c>(&mut self, line: usize, cells: impl Iterator<Item = Cow<'c, [u8]>>) -> Attempt<()> {
         let cells: smallvec::SmallVec<[_; 32]> = cells.collect();
-        // Most rows are all plain numbers, which need one look at each cell.
         let numbers: smallvec::SmallVec<[_; 32]> =
             cells.iter().take(self.tallies.len()).map(|cell| number::plain(cell)).collect();
         let is_usual = cells.len() == self.tallies.len() && numbers.iter().all(Option::is_some);
@@ -88,9 +91,9 @@ impl<'a> Body<'a> {
         }
         for (column, tally) in self.tallies.iter_mut().enumerate() {
             match numbers.get(column) {
-                Some(Some(number)) => tally.add_number(*number, line),
-                Some(None) => tally.add_other(tidy(&String::from_utf8_lossy(&cells[column])), line, self.context),
-                None => tally.add_other("", line, self.context),
+                Some(Some(number)) => tally.numbers.add(*number, line),
+                Some(None) => tally.add(&cells[column], line, self.context),
+                None => tally.numbers.add_gap(),
             }
         }
         self.cells.iter_mut().for_each(|kept| kept.add_row(&cells));
@@ -99,8 +102,34 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
+    /// Takes the regular rows at the start of `block`, and returns their bytes and their number.
+    pub fn add_regular(&mut self, block: &[u8], first_line: usize) -> Attempt<(usize, usize)> {
+        let (numeric, separator) = (self.layout.numeric.get(..self.tallies.len()), self.separator);
+        let (Some(numeric), Some(separator), None, None) = (numeric, separator, &self.cells, self.words_on_line) else {
+            return Ok((0, 0));
+        };
+        let (mut bytes, mut line) = (0, first_line);
+        for run in bulk::runs(block, separator, numeric).into_iter().filter(|run| run.rows > 0) {
+            if (self.rows + run.rows) * self.tallies.len() > MAX_CELLS {
+                return Err(limits::too_many_cells());
+            }
+            for (tally, (numbers, cells)) in self.tallies.iter_mut().zip(&run.columns) {
+                tally.numbers.append(numbers, line);
+                cells.iter().zip(line..).for_each(|(cell, line)| tally.add(cell.trim_ascii(), line, self.context));
+            }
+            self.lines.record(self.rows, line);
+            (self.rows, bytes, line) = (self.rows + run.rows, bytes + run.bytes, line + run.rows);
+        }
+        Ok((bytes, line - first_line))
+    }
+
     fn is_data(&mut self, line: usize, cells: &[Cow<[u8]>], numbers: &[Option<number::Number>]) -> Attempt<bool> {
-        let (mut has_numbers, mut is_summary, mut words, mut width) = (false, false, 0, 0);
+        let (mut has_numbers, mut summarises, mut words, mut width) = (false, false, 0, 0);
+        let repeats_header = |column: usize, cell: &str| {
+            [&self.layout.headers, &self.layout.units]
+                .iter()
+                .any(|row| row.get(column).is_some_and(|known| known == cell))
+        };
         for (column, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             if let Some(Some(_)) = numbers.get(column) {
                 (has_numbers, width) = (true, column + 1);
@@ -109,18 +138,22 @@ impl<'a> Body<'a> {
             let cell = String::from_utf8_lossy(cell);
             let cell = tidy(&cell);
             width = if cell.is_empty() { width } else { column + 1 };
-            let word = cell.trim_end_matches([':', '.', '=', ' ']);
-            is_summary |=
-                !has_numbers && word.len() > 2 && SUMMARIES.iter().any(|summary| summary.eq_ignore_ascii_case(word));
+            summarises |= !has_numbers && is_summary(cell.as_bytes());
             if self.layout.numeric.get(column) == Some(&true) && !number::is_gap(cell) {
-                let is_number = number::dressed(cell).is_some();
+                // A spoiled number is no remark, and neither is a row typed with another separator.
+                let is_number = cell
+                    .trim_start_matches(['-', '+', '<', '>', '~', '.'])
+                    .starts_with(|first: char| first.is_ascii_digit())
+                    && !repeats_header(column, cell)
+                    || number::dressed(cell).is_some();
                 (has_numbers, words) = (has_numbers || is_number, words + usize::from(!is_number));
             }
         }
         let is_remark = !has_numbers && (words > 0 || cells.len() < self.tallies.len());
-        if width > 0 && (is_summary || is_remark) {
-            let repeats = |row: &[String]| cells.iter().zip(row).all(|(cell, known)| **cell == *known.as_bytes());
-            if words > 1 && !is_summary && !repeats(&self.layout.headers) && !repeats(&self.layout.units) {
+        if width > 0 && (summarises || is_remark) {
+            let repeats =
+                cells.iter().enumerate().all(|(column, cell)| repeats_header(column, &String::from_utf8_lossy(cell)));
+            if words > 1 && !summarises && !repeats {
                 self.words_on_line.get_or_insert(line);
             }
             self.skipped.0.extend((self.skipped.1 < 5).then_some(line));
@@ -150,8 +183,9 @@ impl<'a> Body<'a> {
             _ => "Mark a missing value with NA, and put two spaces between names that hold spaces",
         };
         let shown = cells.iter().take(30).map(|cell| String::from_utf8_lossy(cell)).collect::<Vec<_>>().join(" | ");
+        let plural = if cells.len() == 1 { "" } else { "s" };
         let (found, expected) = (cells.len(), self.tallies.len());
-        format!("line {line} has {found} cells (`{}`), but the header has {expected}. {cure}", shortened(&shown))
+        format!("line {line} has {found} cell{plural} (`{}`), but the header has {expected}. {cure}", shortened(&shown))
     }
 
     pub fn finish(self) -> Attempt<Table> {

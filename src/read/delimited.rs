@@ -1,6 +1,7 @@
 //! A text file into a table: find its separator from the first lines, then stream the rest.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use super::body::Body;
 use super::layout::{Head, Layout, Row};
@@ -8,6 +9,11 @@ use super::limits::MAX_COLUMNS;
 use super::text::{LineReader, Separator, tidy};
 use super::{Attempt, Context, ecsv, number};
 use crate::data::Table;
+
+/// The text handed to the fast path at once.
+const BLOCK_BYTES: RangeInclusive<usize> = 1 << 16..=1 << 21;
+/// Fewer regular rows than this do not repay starting the fast path.
+const SHORT_RUN: usize = 16;
 
 pub(super) fn read(mut lines: LineReader, context: &Context) -> Attempt<Table> {
     let (mut head, mut extent) = (Vec::new(), Head::default());
@@ -33,17 +39,26 @@ pub(super) fn read(mut lines: LineReader, context: &Context) -> Attempt<Table> {
     layout.description.insert(0, format!("cells are separated by {}", separator.name()));
     let first_line = layout.first_data_line;
     let mut body = Body::new(layout, Some(separator), context);
-    let mut add = |number: usize, line: &[u8]| match is_data(line, markers) {
+    let add = |body: &mut Body, number: usize, line: &[u8]| match is_data(line, markers) {
         true => body.add(number, separator.split(line)),
         false => Ok(()),
     };
-    head.iter()
-        .filter(|(number, _)| *number >= first_line)
-        .try_for_each(|(number, line)| add(*number, line.as_bytes()))?;
-    while let Some((number, line)) = lines.next()? {
-        add(number, line)?;
+    for (number, line) in head.iter().filter(|(number, _)| *number >= first_line) {
+        add(&mut body, *number, line.as_bytes())?;
     }
-    body.finish()
+    // Blocks grow while the rows are regular. While they are not, the stretches read line by line grow.
+    let (mut size, mut stretch) = (*BLOCK_BYTES.start(), 1);
+    loop {
+        let (block, first_line) = lines.peek(size)?;
+        let (bytes, rows) = body.add_regular(block, first_line)?;
+        lines.skip(bytes, rows);
+        size = (2 * bytes).clamp(*BLOCK_BYTES.start(), *BLOCK_BYTES.end());
+        stretch = if rows > SHORT_RUN { 1 } else { 2 * stretch.min(1 << 12) };
+        for _ in 0..stretch {
+            let Some((number, line)) = lines.next()? else { return body.finish() };
+            add(&mut body, number, line)?;
+        }
+    }
 }
 
 #[inline]

@@ -57,10 +57,10 @@ pub(super) struct Layout {
 /// How well a separator explains a file; greater is better.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub(super) struct Fit {
-    several_columns: bool,
-    /// The share of the lines with digits that are data.
+    /// Most lines under the header hold numbers.
     mostly_data: bool,
     header_matches: bool,
+    several_columns: bool,
     /// Of the filled cells in the data, the share that are numbers in rows of the usual width.
     tidiness: f64,
 }
@@ -226,7 +226,10 @@ impl<'a> Survey<'a> {
         let numbers: usize = regular.map(|row| self.count(row, Kind::Number)).sum();
         let matches = |row: usize| {
             let cells = &self.rows[row].cells;
-            cells.len() > *self.numeric.last().unwrap_or(&0)
+            // `L,T` over `1,2` is not one column with a decimal comma.
+            let is_unsplit = self.width == 1 && cells[0].contains([',', ';', '\t', '|']);
+            !is_unsplit
+                && cells.len() > *self.numeric.last().unwrap_or(&0)
                 && (cells.len() == self.width || width(cells) <= self.width)
         };
         Fit {

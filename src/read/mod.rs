@@ -2,12 +2,14 @@
 
 mod assemble;
 mod body;
+mod bulk;
 mod delimited;
 mod ecsv;
 mod header;
 mod layout;
 mod limits;
 mod number;
+mod numbers;
 mod ods;
 mod quantity;
 mod roles;
@@ -185,7 +187,11 @@ impl Table {
         }
         let context = Context::new(options)?;
         let headings = header::headings(&headers, &units, &vec![true; headers.len()], &context);
-        let tallies = headings.into_iter().zip(values).map(|(heading, values)| tally::Tally::stored(heading, values));
+        let tallies = headings.into_iter().zip(values).map(|(heading, values)| {
+            let mut tally = tally::Tally::new(heading);
+            tally.numbers = numbers::Numbers::stored(values);
+            tally
+        });
         let table = Self { source: "the table".into(), ..Self::default() };
         assemble::assemble(table, tallies.collect(), false, &context)
             .map_err(|cause| Error::new(format!("in the table, {cause}")))

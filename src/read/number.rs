@@ -25,13 +25,21 @@ pub(super) struct Number {
     pub value: f64,
     /// The power of ten of the last typed digit.
     pub place: i32,
-    /// Typed digits, leading zeros aside.
-    pub digits: i32,
+    /// The typed digits as a whole number, at most `u64::MAX`.
+    pub mantissa: u64,
     pub marks: Marks,
 }
 
-/// Every whole number of so many digits, and every power of ten in the table, is exact in an `f64`.
-const EXACT_DIGITS: i32 = 15;
+const U64_DIGITS: i32 = 19;
+const WHOLE_POWERS: [u64; 20] = {
+    let (mut powers, mut index) = ([1; 20], 1);
+    while index < powers.len() {
+        (powers[index], index) = (10 * powers[index - 1], index + 1);
+    }
+    powers
+};
+/// Every whole number below this, and every power of ten in the table, is exact in an `f64`.
+const EXACT_BELOW: u64 = 1 << 53;
 const POWERS_OF_TEN: [f64; 23] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
     1e21, 1e22,
@@ -39,60 +47,110 @@ const POWERS_OF_TEN: [f64; 23] = [
 
 /// Adds the digits at `at` to `mantissa`, and counts them.
 #[inline(always)]
-fn take_digits(cell: &[u8], at: &mut usize, mantissa: &mut u64) -> i32 {
+fn take_digits(text: &[u8], at: &mut usize, mantissa: &mut u64) -> i32 {
     let start = *at;
-    while let Some(digit @ b'0'..=b'9') = cell.get(*at) {
+    while let Some(digit @ b'0'..=b'9') = text.get(*at) {
         *mantissa = mantissa.wrapping_mul(10).wrapping_add((digit - b'0').into());
         *at += 1;
     }
     (*at - start) as i32
 }
 
-/// A cell that is nothing but a number, with at most one point or comma. This is the hot loop of reading.
-#[inline]
+/// As [`take_digits`], eight bytes at a time and with no branch on each, for the long run after the mark.
+#[inline(always)]
+fn take_decimals(text: &[u8], at: &mut usize, mantissa: &mut u64) -> i32 {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let start = *at;
+    while let Some(&bytes) = text[*at..].first_chunk() {
+        let values = u64::from_le_bytes(bytes) ^ (EACH_BYTE * 0x30);
+        let above_nine = (values | values.wrapping_add(EACH_BYTE * 0x76)) & (EACH_BYTE * 0x80);
+        let count = above_nine.trailing_zeros() / 8;
+        // Neighbours merge into numbers of two, four and eight digits.
+        let ones = values.unbounded_shl(64 - 8 * count);
+        let twos = (ones * 10 + (ones >> 8)) & 0x00FF_00FF_00FF_00FF;
+        let fours = twos.wrapping_mul(100).wrapping_add(twos >> 16) & 0x0000_FFFF_0000_FFFF;
+        let eights = fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xFFFF_FFFF;
+        *mantissa = mantissa.wrapping_mul(WHOLE_POWERS[count as usize]).wrapping_add(eights);
+        *at += count as usize;
+        if count < 8 {
+            return (*at - start) as i32;
+        }
+    }
+    (*at - start) as i32 + take_digits(text, at, mantissa)
+}
+
+/// A cell that is nothing but a number, with at most one point or comma.
 pub(super) fn plain(cell: &[u8]) -> Option<Number> {
-    let signed = usize::from(matches!(cell.first()?, b'-' | b'+'));
-    let (mut at, mut mantissa) = (signed, 0);
-    let whole = take_digits(cell, &mut at, &mut mantissa);
-    let mark = cell.get(at).copied().filter(|mark| matches!(mark, b'.' | b','));
+    let mut at = 0;
+    leading_plain(cell, &mut at, true).filter(|_| at == cell.len())
+}
+
+/// Reads the number at `cursor` and steps over it. This is the hot loop of reading.
+#[inline(always)]
+pub(super) fn leading_plain(text: &[u8], cursor: &mut usize, comma_is_mark: bool) -> Option<Number> {
+    let sign = *text.get(*cursor)?;
+    let start = *cursor + usize::from(matches!(sign, b'-' | b'+'));
+    let (mut at, mut mantissa) = (start, 0);
+    let whole = take_digits(text, &mut at, &mut mantissa);
+    let mark = text.get(at).copied().filter(|&mark| mark == b'.' || (mark == b',' && comma_is_mark));
     at += usize::from(mark.is_some());
-    let decimals = take_digits(cell, &mut at, &mut mantissa);
+    let decimals = if mark.is_some() { take_decimals(text, &mut at, &mut mantissa) } else { 0 };
     if whole + decimals == 0 || (mark == Some(b',') && decimals == 0) {
         return None;
     }
-    let leading = cell[signed..at].iter().take_while(|byte| matches!(byte, b'0' | b'.' | b','));
-    let digits = whole + decimals - leading.filter(|&&byte| byte == b'0').count() as i32;
-    let (exponent, fortran) = match &cell[at..] {
-        [] => (0, false),
-        [b'e' | b'E', exponent @ ..] => (small_integer(exponent)?, false),
-        [b'd' | b'D', exponent @ ..] if mark.is_some() => (small_integer(exponent)?, true),
-        _ => return None,
+    let exponent = match text.get(at) {
+        Some(b'e' | b'E') => Some(take_exponent(text, &mut at)?),
+        Some(b'd' | b'D') if mark.is_some() => Some(take_exponent(text, &mut at)?),
+        _ => None,
     };
-    let place = exponent - decimals;
+    let place = exponent.unwrap_or(0) - decimals;
+    let fits = whole + decimals <= U64_DIGITS;
     let size = match POWERS_OF_TEN.get(place.unsigned_abs() as usize) {
-        Some(power) if digits <= EXACT_DIGITS && place < 0 => mantissa as f64 / power,
-        Some(power) if digits <= EXACT_DIGITS => mantissa as f64 * power,
+        Some(power) if fits && mantissa < EXACT_BELOW && place < 0 => mantissa as i64 as f64 / power,
+        Some(power) if fits && mantissa < EXACT_BELOW => mantissa as i64 as f64 * power,
+        _ if fits && (-U64_DIGITS..0).contains(&place) => quotient(mantissa, WHOLE_POWERS[-place as usize]),
         _ => {
-            let text = str::from_utf8(&cell[signed..]).ok()?;
-            let foreign = fortran || mark == Some(b',');
-            if foreign { text.replace(',', ".").replace(['d', 'D'], "e").parse() } else { text.parse() }.ok()?
+            let size;
+            (size, mantissa) = long_number(&text[start..at])?;
+            size
         }
     };
-    let may_group = decimals == 3 && (1..=3).contains(&whole) && cell[signed] != b'0' && at == cell.len();
-    let marks = match (mark, may_group) {
-        (None, _) => Marks::None,
-        (Some(b'.'), false) => Marks::Point,
-        (Some(b'.'), true) => Marks::PointOrThousands,
-        (_, false) => Marks::Comma,
-        (_, true) => Marks::CommaOrThousands,
+    // Without branches, because a column's values fall on either side at random.
+    let may_group = (decimals == 3) & (1..=3).contains(&whole) & (text[start] != b'0') & exponent.is_none();
+    let marks = match mark {
+        None => Marks::None,
+        Some(b'.') => [Marks::Point, Marks::PointOrThousands][usize::from(may_group)],
+        Some(_) => [Marks::Comma, Marks::CommaOrThousands][usize::from(may_group)],
     };
-    Some(Number { value: if cell[0] == b'-' { -size } else { size }, place, digits, marks })
+    *cursor = at;
+    Some(Number { value: f64::from_bits(size.to_bits() | u64::from(sign == b'-') << 63), place, mantissa, marks })
 }
 
-fn small_integer(text: &[u8]) -> Option<i32> {
-    let (mut at, mut size) = (usize::from(matches!(text.first()?, b'-' | b'+')), 0);
-    let whole = (1..=4).contains(&take_digits(text, &mut at, &mut size)) && at == text.len();
-    whole.then(|| if text[0] == b'-' { -(size as i32) } else { size as i32 })
+/// Correctly rounded, for a numerator above zero.
+#[inline(always)]
+fn quotient(numerator: u64, denominator: u64) -> f64 {
+    // The whole quotient gets 62 or 63 bits, and a remainder sets the last so that it cannot look like a tie.
+    let shift = numerator.leading_zeros() + 62 - denominator.leading_zeros();
+    let (above, below) = (u128::from(numerator) << shift, u128::from(denominator));
+    let whole = above / below;
+    (whole as i64 | i64::from(whole * below != above)) as f64 * f64::from_bits(u64::from(1023 - shift) << 52)
+}
+
+/// The value and the mantissa of any number, slowly.
+fn long_number(text: &[u8]) -> Option<(f64, u64)> {
+    let digits = text.iter().take_while(|byte| !byte.is_ascii_alphabetic()).filter(|byte| byte.is_ascii_digit());
+    let mantissa =
+        digits.fold(0u64, |mantissa, digit| mantissa.saturating_mul(10).saturating_add((digit - b'0').into()));
+    let text = str::from_utf8(text).ok()?;
+    Some((text.parse().or_else(|_| text.replace(',', ".").replace(['d', 'D'], "e").parse()).ok()?, mantissa))
+}
+
+/// Steps over the letter at `at` and the small integer after it.
+#[inline(always)]
+fn take_exponent(text: &[u8], at: &mut usize) -> Option<i32> {
+    let (sign, mut size) = (*text.get(*at + 1)?, 0);
+    *at += 1 + usize::from(matches!(sign, b'-' | b'+'));
+    (1..=4).contains(&take_digits(text, at, &mut size)).then(|| if sign == b'-' { -(size as i32) } else { size as i32 })
 }
 
 /// A number as a person or a spreadsheet dresses it up.
@@ -180,7 +238,7 @@ fn leading_exponent(text: &str) -> Option<(String, &str)> {
     let (exponent, rest) = rest
         .split_at(rest.find(|letter| !"+-0123456789".contains(crate::units::lowered(letter))).unwrap_or(rest.len()));
     let exponent: String = exponent.chars().map(crate::units::lowered).collect();
-    small_integer(exponent.as_bytes()).map(|_| (format!("e{exponent}"), rest))
+    exponent.parse::<i16>().ok().map(|_| (format!("e{exponent}"), rest))
 }
 
 /// Whether a cell says that there is no value.
@@ -223,25 +281,5 @@ pub(super) fn stored_as_text(value: f64) -> String {
         _ if !value.is_finite() => String::new(),
         _ if value.fract() == 0.0 && value.abs() < 1e15 => format!("{value}"),
         _ => format!("{value:e}"),
-    }
-}
-
-/// The finest place and the most digits among some numbers.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Precision {
-    pub place: i32,
-    pub digits: i32,
-}
-
-impl Default for Precision {
-    fn default() -> Self {
-        Self { place: i32::MAX, digits: 0 }
-    }
-}
-
-impl Precision {
-    #[inline]
-    pub fn include(&mut self, place: i32, digits: i32) {
-        (self.place, self.digits) = (self.place.min(place), self.digits.max(digits));
     }
 }

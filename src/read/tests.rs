@@ -231,6 +231,7 @@ fn bad_files_get_a_message_that_names_the_place() {
         ("D×10^9 [m],T [s]\n1,2\n", "multiply or divide"),
         ("Temp (deg),T [s]\n1,2\n", "is an angle"),
         ("L [m],T [s]\ncm,s\n1,2\n", "gives it another, `cm`"),
+        ("L [m],T [s]\n1,2\n3;4\n6,7\n", "line 3 has 1 cell"),
         ("L [m],m [ton]\n1,2\n", "`short_ton`"),
         ("L [m],T [s]\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells"),
         ("L [m],T [s]\n1,2\n3\n6,7\n", "line 3 has 1 cell"),
@@ -261,6 +262,22 @@ fn input_past_a_limit_is_refused() {
 }
 
 #[test]
+fn one_column_of_one_row_is_a_table() {
+    for text in ["a [cm]\n1.5\n", "a (cm)\n1,5", "a\n1.5 cm\n", "Semi-major axis in cm\n1.5\n", "a\ncm\n1.5\n"] {
+        assert_eq!(read(text).columns.iter().map(|column| &column.values[..]).collect::<Vec<_>>(), [[0.015]], "{text}");
+    }
+}
+
+#[test]
+fn a_large_file_keeps_its_rows_in_order() {
+    let rows = (0..150_000).map(|row| format!("{}.{:03};{row}\n", 1 + row % 999, row % 7));
+    let table = read(&format!("x [1];y [1]\n{}1.000.000;150000", rows.collect::<String>()));
+    let expected = |row: u32| [f64::from(1000 * (1 + row % 999) + row % 7), f64::from(row)];
+    assert!((0..150_000).all(|row| [0, 1].map(|column| table.columns[column].values[row as usize]) == expected(row)));
+    assert_eq!(table.lines.of(150_000), 150_002);
+}
+
+#[test]
 fn rows_keep_their_lines_across_chunks() {
     let table = read(&format!("# title\nx [m],y [s]\r\n{}", "1.5,\"2\"\r\n\r\n".repeat(20_000)));
     assert_eq!((table.rows(), table.lines.of(0), table.lines.of(19_999)), (20_000, 3, 40_001));
@@ -269,9 +286,28 @@ fn rows_keep_their_lines_across_chunks() {
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
+    /// Keeping the cells turns the fast path off.
+    #[test]
+    fn the_fast_path_agrees_with_the_plain_one(
+        separator in prop::sample::select(&[",", ";", "\t", " "][..]),
+        rows in prop::collection::vec(
+            (r#"ab|"a, b"|12|Mean|#c||ä|a"b"#, r#"[1-9]\.[0-9]{3}|-?[0-9]{1,4}| 2.5 |"7"|NA||1e400|1\.234\.567"#, "[0-9]|1,5|3 cm", "\n|\n|\r\n|\n\n|\r"),
+            0..12,
+        ),
+    ) {
+        let rows = rows.iter().map(|(word, x, y, end)| [word.as_str(), x, y].join(separator) + end);
+        let text = ("id,x[m],y[m]\n".to_owned() + &"a,1,2\n".repeat(70)).replace(',', separator) + &rows.collect::<String>();
+        let read = |keep_cells| Table::from_reader(text.as_bytes(), "t.csv", &ReadOptions { keep_cells, ..ReadOptions::default() });
+        prop_assert_eq!(format!("{:?}", read(false)), format!("{:?}", read(true).map(|table| Table { cells: None, ..table })));
+    }
+
     #[test]
     fn numbers_read_as_the_standard_library_reads_them(text in r"[-+]?[0-9]{1,22}(\.[0-9]{0,22})?([eE][-+]?[0-9]{1,3})?") {
-        prop_assert_eq!(number::plain(text.as_bytes()).map(|number| number.value), text.parse().ok());
+        let digits = text.split(['e', 'E']).next().unwrap().replace(['+', '-', '.'], "");
+        for padded in [text.clone(), format!("{text};12345678")] {
+            let number = number::leading_plain(padded.as_bytes(), &mut 0, true).unwrap();
+            prop_assert_eq!((Ok(number.value), number.mantissa), (text.parse(), digits.parse().unwrap_or(u64::MAX)));
+        }
     }
 
     #[test]

@@ -46,7 +46,7 @@ impl<'a> LineReader<'a> {
             let Some(at) = found.filter(|at| at + 1 < rest.len() || self.ended) else {
                 if !self.ended {
                     length = found.unwrap_or(rest.len());
-                    self.refill()?;
+                    self.refill(CHUNK_BYTES)?;
                     continue;
                 } else if quoted {
                     return Err(format!("a quote opens on line {number} and is never closed"));
@@ -69,9 +69,23 @@ impl<'a> LineReader<'a> {
         }
     }
 
-    fn refill(&mut self) -> Attempt<()> {
+    /// About `size` bytes of the text to come, and the number of its first line.
+    pub fn peek(&mut self, size: usize) -> Attempt<(&[u8], usize)> {
+        if !self.ended && self.buffer.len() - self.start < size {
+            self.refill(size)?;
+        }
+        let rest = &self.buffer[self.start..];
+        Ok((&rest[..rest.len().min(size)], self.lines_read + 1))
+    }
+
+    /// Steps over whole lines that were peeked at.
+    pub fn skip(&mut self, bytes: usize, lines: usize) {
+        (self.start, self.lines_read) = (self.start + bytes, self.lines_read + lines);
+    }
+
+    fn refill(&mut self, size: usize) -> Attempt<()> {
         self.buffer.drain(..std::mem::take(&mut self.start));
-        let mut chunk = self.source.by_ref().take(CHUNK_BYTES as u64);
+        let mut chunk = self.source.by_ref().take(size as u64);
         self.ended = chunk.read_to_end(&mut self.buffer).map_err(|cause| cause.to_string())? == 0;
         Ok(())
     }
