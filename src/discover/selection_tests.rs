@@ -1,8 +1,14 @@
-use super::Selection;
+use std::f64::consts::TAU;
+
+use super::convention::saved_column;
 use super::select::{Selected, select};
+use super::{FitOptions, Selection, fit};
 use crate::data::Table;
 use crate::error::Result;
 use crate::read::ReadOptions;
+use crate::result::FitResult;
+use crate::run::Control;
+use crate::units::Reading;
 
 const LAB: &str = "run,fluid,L [cm],m [kg],T1 [°C],T2 [°C],F [N],F_err [%]
 1,water,10,1,20,-5,2,1
@@ -117,4 +123,51 @@ fn bad_requests_name_their_cause() {
     }
     let spoiled = table("x [m],y [kgg],z [s]\n1,1,1\n2,2,2\n3,3,3\n");
     assert!(select(&spoiled, &selection("")).is_err() && select(&spoiled, &selection("ignore y")).is_ok());
+}
+
+/// A fit of exact rows of `law`, whose inputs run through unrelated values.
+fn fitted(header: &str, options: &str, law: impl Fn(&[f64]) -> f64) -> FitResult {
+    let row = |row: usize| {
+        let inputs: Vec<_> = (1..header.split(',').count())
+            .map(|column| (1 + (row * row * column + row * 7) % (23 + 6 * column)) as f64)
+            .collect();
+        inputs.iter().map(|value| format!("{value:.6},")).collect::<String>() + &format!("{:.16e}\n", law(&inputs))
+    };
+    let table = table(&format!("{header}\n{}", (0..20).map(row).collect::<String>()));
+    fit(&table, &FitOptions { selection: selection(options), ..FitOptions::default() }, &Control::default()).unwrap()
+}
+
+fn predicted(result: &FitResult, text: &str) -> Result<Vec<f64>> {
+    let formula: crate::formula::Expr = result.best().si.parse()?;
+    let names = formula.names();
+    let columns = names.iter().map(|name| saved_column(result, &table(text), name)).collect::<Result<Vec<_>>>()?;
+    formula.evaluate(1, |name| Some(&columns[names.iter().position(|known| *known == name)?][..]))
+}
+
+#[test]
+fn celsius_is_absolute_in_a_gas_and_a_difference_in_a_kettle() {
+    let gas = fitted("n [mol],T [°C],V [L],p [kPa]", "", |x| x[0] * 8.314462618 * (x[1] + 273.15) / x[2]);
+    assert_eq!(gas.columns[1].unit.reading, Reading::Absolute);
+    assert_close(&predicted(&gas, "n [mol],T [°F],V [L]\n1,77,25\n").unwrap(), &[99158.28]);
+    let water = fitted("m [kg],dT [°C],Q [kJ]", "", |x| 4.186 * x[0] * x[1]);
+    assert_eq!((water.columns[1].unit.reading, water.best().constants.len()), (Reading::Difference, 1));
+    for new in ["m [kg],dT [°C]\n2,10\n", "m [kg],dT [°F]\n2,18\n", "m [g],dT [K]\n2000,10\n"] {
+        assert_close(&predicted(&water, new).unwrap(), &[83720.0]);
+    }
+    let warming = fitted("m [kg],Q [kJ],dT [°F]", "", |x| 1.8 * x[1] / (4.186 * x[0]));
+    assert_close(&predicted(&warming, "m [kg],Q [J]\n2,83720\n").unwrap(), &[10.0]);
+    let in_kelvins = fitted("m [kg],dT [K],Q [kJ]", "", |x| 4.186 * x[0] * x[1]);
+    assert!(predicted(&in_kelvins, "m [kg],dT [°C]\n2,10\n").unwrap_err().to_string().contains("delta_degC"));
+}
+
+#[test]
+fn cycles_and_radians_convert() {
+    for options in ["", "let u = r*n; use u"] {
+        let rim = fitted("r [m],n [rpm],v [m/s]", options, |x| TAU * x[0] * x[1] / 60.0);
+        for new in ["n [Hz]\n1,1", "n [rad/s]\n1,6.283185307", "n [deg/s]\n1,360", "n [1/min]\n1,60"] {
+            assert_close(&predicted(&rim, &format!("r [m],{new}\n")).unwrap(), &[TAU]);
+        }
+        assert!(predicted(&rim, "r [m],n [kg]\n1,1\n").unwrap_err().to_string().contains("`n` is in kg"));
+        assert!(predicted(&rim, "r [m],n\n1,1\n").unwrap_err().to_string().contains("`n` has no unit"));
+    }
 }

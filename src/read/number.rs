@@ -1,6 +1,7 @@
 //! One cell: a number with the digits it was typed to, a gap, or text.
 
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 
 /// What the points and commas in a number say about its file's decimal mark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -119,8 +120,8 @@ pub(super) fn leading_plain(text: &[u8], cursor: &mut usize, comma_is_mark: bool
     let may_group = (decimals == 3) & (1..=3).contains(&whole) & (text[start] != b'0') & exponent.is_none();
     let marks = match mark {
         None => Marks::None,
-        Some(b'.') => [Marks::Point, Marks::PointOrThousands][usize::from(may_group)],
-        Some(_) => [Marks::Comma, Marks::CommaOrThousands][usize::from(may_group)],
+        Some(b'.') => select_unpredictable(may_group, Marks::PointOrThousands, Marks::Point),
+        Some(_) => select_unpredictable(may_group, Marks::CommaOrThousands, Marks::Comma),
     };
     *cursor = at;
     Some(Number { value: f64::from_bits(size.to_bits() | u64::from(sign == b'-') << 63), place, mantissa, marks })

@@ -37,8 +37,7 @@ pub(super) struct Numbers {
     marks: [Option<(usize, f64)>; 7],
     /// One bit for each row, set where the mark may be a thousands separator.
     doubtful: Vec<u64>,
-    /// Of the sure numbers and of the doubtful ones.
-    precision: [Precision; 2],
+    precision: Precision,
 }
 
 impl Numbers {
@@ -54,7 +53,7 @@ impl Numbers {
             }
         }
         let gaps = values.iter().filter(|value| value.is_nan()).count();
-        Self { values, gaps, precision: [precision, Precision::default()], ..Self::default() }
+        Self { values, gaps, precision, ..Self::default() }
     }
 
     pub fn with_capacity(rows: usize) -> Self {
@@ -95,7 +94,7 @@ impl Numbers {
             }
             self.doubtful[row / 64] |= u64::from(is_doubtful) << (row % 64);
         }
-        self.precision[usize::from(is_doubtful)].include(place, mantissa);
+        self.precision.include(place, mantissa);
         self.make_room(1);
         self.values.push(value);
     }
@@ -112,10 +111,7 @@ impl Numbers {
         for (first, later) in self.marks.iter_mut().zip(later.marks) {
             *first = first.or(later.map(|(line, value)| (first_line + line, value)));
         }
-        self.precision
-            .iter_mut()
-            .zip(later.precision)
-            .for_each(|(all, later)| all.include(later.place, later.mantissa));
+        self.precision.include(later.precision.place, later.precision.mantissa);
         self.make_room(later.values.len());
         self.values.extend_from_slice(&later.values);
         self.gaps += later.gaps;
@@ -169,7 +165,12 @@ impl Numbers {
             let doubtful =
                 rows.filter(|(row, _)| self.doubtful.get(row / 64).is_some_and(|bits| bits >> (row % 64) & 1 == 1));
             doubtful.for_each(|(_, value)| *value = (*value * 1e12).round() / 1e9);
-            self.precision[1].place += 3;
+            // Three decimals were never typed, unless beside a mark of the other kind.
+            if self.precision.place == -3
+                && !self.marks[Marks::Point as usize..=Marks::Comma as usize].iter().any(Option::is_some)
+            {
+                self.precision.place = 0;
+            }
         }
         Ok(())
     }
@@ -191,8 +192,7 @@ impl Numbers {
     }
 
     pub fn rounding(&self, unit: &Unit) -> Rounding {
-        let [mut precision, doubtful] = self.precision;
-        precision.include(doubtful.place, doubtful.mantissa);
+        let precision = self.precision;
         if precision.mantissa == 0 {
             return Rounding::default();
         }
