@@ -39,6 +39,7 @@ pub mod cli;
 pub use data::Table;
 pub use discover::Selection;
 pub use discover::{CheckOptions, FitOptions, NoiseChoice, check, fit, merge, predict};
+pub use discover::{Dependence, Group, Groups, groups};
 pub use error::{Error, Result};
 pub use evidence::{Noise, Spread};
 pub use formula::{Expr, Function};

@@ -1,5 +1,6 @@
 //! `similitude export`, and the files that `fit` writes beside its answer.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -22,8 +23,8 @@ pub(super) struct ExportArguments {
     #[arg(long)]
     si: bool,
     /// Which of the result's laws, counted from 1
-    #[arg(long, default_value_t = 1, value_name = "N")]
-    law: usize,
+    #[arg(long, default_value = "1", value_name = "N")]
+    law: NonZeroUsize,
     /// Write to this file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -35,8 +36,7 @@ fn units(si: bool) -> ExportUnits {
 
 pub(super) fn run(arguments: &ExportArguments) -> Result<u8> {
     let result = FitResult::load(&arguments.result)?;
-    let law = arguments.law.checked_sub(1).and_then(|index| result.laws.get(index));
-    let law = law.ok_or_else(|| Error::new(format!("--law must be from 1 to {}", result.laws.len())))?;
+    let law = result.law(arguments.law.get() - 1)?;
     let code = result.export(law, arguments.language, units(arguments.si));
     match &arguments.out {
         Some(path) => write_file(path, code.as_bytes(), &[&arguments.result]),

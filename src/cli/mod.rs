@@ -5,6 +5,7 @@
 mod check;
 mod export;
 mod fit;
+mod groups;
 mod input;
 mod inspect;
 mod predict;
@@ -44,6 +45,8 @@ enum Command {
     Check(check::CheckArguments),
     /// Apply a saved law to a table, and print it as CSV with the predictions
     Predict(predict::PredictArguments),
+    /// List the dimensionless groups, and say which of them matter
+    Groups(groups::GroupsArguments),
     /// Write a saved law as LaTeX, a Python or C function, or a spreadsheet formula
     Export(export::ExportArguments),
     /// Measure what dimensional constraints buy, on simulated rows of known laws
@@ -74,6 +77,7 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
+        Command::Groups(arguments) => groups::run(&arguments),
         Command::Study(arguments) => study::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

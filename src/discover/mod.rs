@@ -3,9 +3,11 @@
 mod check;
 mod condition;
 mod convention;
+mod dependence;
 mod derive;
 mod error_bars;
 mod fit;
+mod groups;
 mod predict;
 mod readings;
 mod regression;
@@ -21,3 +23,5 @@ pub use predict::predict;
 pub use regression::NoiseChoice;
 pub use select::Selection;
 pub(crate) use select::select;
+pub use dependence::Dependence;
+pub use groups::{Group, Groups, groups};

@@ -23,24 +23,29 @@ pub(super) struct Collapse {
 
 impl Collapse {
     pub fn of(formula: &Expr, sample: &Sample) -> Self {
-        let varies = |name: &str| sample.column(name).is_some_and(|column| column.range().0 < column.range().1);
-        let varying: Vec<&str> = formula.names().into_iter().filter(|name| varies(name)).collect();
+        let varying = varying(formula, sample);
         let own_base = |name: &str| Some(sample.column(name).map_or(Monomial::none(), |_| Monomial::base(name)));
         let mut requirements = Vec::new();
         let scale = formula.dimension_given(&own_base, &mut requirements).ok().filter(|_| varying.len() > 1);
         let Some(scale) = scale else {
-            return Self { scale: Monomial::none(), groups: varying.into_iter().map(Monomial::base).collect() };
+            return Self { scale: Monomial::none(), groups: varying };
         };
         let mut groups: Vec<Monomial> = Vec::new();
         for group in requirements.iter().map(|requirement| &requirement.found / &requirement.needed) {
             let group = with_whole_powers(&group);
             let is_new = !groups.contains(&group) && !groups.contains(&group.pow(-Rational::ONE));
-            if is_new && group.exponents().any(|(name, _)| varies(name)) {
+            if is_new && group.exponents().any(|(name, _)| varying.contains(&Monomial::base(name))) {
                 groups.push(group);
             }
         }
         if groups.is_empty() { Self { scale: Monomial::none(), groups: vec![scale] } } else { Self { scale, groups } }
     }
+}
+
+/// The inputs in `formula` that vary.
+pub(super) fn varying(formula: &Expr, sample: &Sample) -> Vec<Monomial> {
+    let varies = |name: &&str| sample.column(name).is_some_and(|column| column.range().0 < column.range().1);
+    formula.names().into_iter().filter(varies).map(Monomial::base).collect()
 }
 
 /// The power of `group` with the smallest whole exponents, most of them positive.

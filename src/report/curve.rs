@@ -1,8 +1,9 @@
 //! The main plot: the rows with the law's curve and its bands, on the axes where they collapse.
 
 use super::axis::{Axis, range};
-use super::collapse::{Collapse, Monomial, as_formula, sweep, values};
+use super::collapse::{Collapse, Monomial, as_formula, sweep, values, varying};
 use super::fit_figures::{frame, title};
+use super::notation::in_greek;
 use super::plot::{BLUE, Canvas, GREY, INK, Label, Mark, Panel, Pen, Point, shade};
 use super::rows::Rows;
 use crate::evidence::Spread;
@@ -12,7 +13,7 @@ use crate::units::{Dimension, Unit};
 use crate::verdict::words::{number, with_unit};
 use crate::verdict::{Predictor, coverage_factor};
 
-const SIZE: Point = (680.0, 420.0);
+const SIZE: Point = (760.0, 440.0);
 const CURVE_POINTS: u32 = 240;
 /// A second group with no more values than this gets a curve for each.
 const MOST_CURVES: usize = 8;
@@ -53,20 +54,27 @@ impl Rows {
     /// `None` if the law uses no input that varies.
     pub(super) fn curve(&self) -> Option<Figure> {
         let Collapse { scale, groups } = Collapse::of(&self.law.formula, &self.sample);
-        let plot = Plot {
+        let plot = self.plot(scale)?;
+        if let Some((group, base)) = groups.iter().find_map(|group| Some((group, plot.base_of_one_curve(group)?))) {
+            return Some(plot.one_curve(group, base));
+        }
+        // Two groups of two inputs collapse nothing, and the inputs are easier to read.
+        let (plot, groups) = match varying(&self.law.formula, &self.sample) {
+            inputs if inputs.len() == 2 => (self.plot(Monomial::none())?, inputs),
+            _ => (plot, groups),
+        };
+        let smoothest = groups.iter().min_by(|a, b| plot.roughness(a).total_cmp(&plot.roughness(b)))?;
+        Some(plot.family(smoothest, &groups))
+    }
+
+    fn plot(&self, scale: Monomial) -> Option<Plot<'_>> {
+        Some(Plot {
             rows: self,
             predictor: Predictor::new(&self.law, &self.sample.input_names()).ok()?,
             scales: self.values(&scale),
             y: self.quantity(&(&Monomial::base(&self.sample.target.name) / &scale)),
             scale,
-        };
-        let single = groups.iter().find_map(|group| Some((group, plot.base_of_one_curve(group)?)));
-        match single {
-            Some((group, base)) => Some(plot.one_curve(group, base)),
-            None => Some(
-                plot.family(groups.iter().min_by(|a, b| plot.roughness(a).total_cmp(&plot.roughness(b)))?, &groups),
-            ),
-        }
+        })
     }
 
     fn values(&self, monomial: &Monomial) -> Vec<f64> {
@@ -87,7 +95,11 @@ impl Rows {
             }
         };
         let target = Expr::name(&sample.target.name).pow(Expr::Exact(monomial.exponent(&sample.target.name)));
-        Quantity { name: Expr::product([target, as_formula(monomial, sample)]).to_string().replace(" · ", "·"), unit }
+        let formula = Expr::product([target, as_formula(monomial, sample)]);
+        Quantity {
+            name: formula.substitute(|name| Some(Expr::Name(in_greek(name)))).to_string().replace(" · ", "·"),
+            unit,
+        }
     }
 }
 

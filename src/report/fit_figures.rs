@@ -1,6 +1,7 @@
 //! The plots of a fit that need no curve: predicted against observed, residuals, and accuracy against complexity.
 
-use super::axis::Axis;
+use super::axis::{Axis, range};
+use super::notation::in_greek;
 use super::plot::{BLUE, Canvas, GREY, INK, Label, Mark, Panel, Pen, Point, VERMILION};
 use super::rows::Rows;
 use crate::data::Column;
@@ -9,12 +10,15 @@ use crate::result::FitResult;
 use crate::units::Unit;
 use crate::verdict::coverage_factor;
 
-const SQUARE: Point = (400.0, 330.0);
-const STRIP: Point = (400.0, 230.0);
+/// Two fit side by side on a page.
+const SIZE: Point = (400.0, 280.0);
+/// Outliers may widen a residual plot by this share of its range on each side. Farther ones stand at its edge.
+const OUTLIER_ROOM: f64 = 0.5;
 
 /// `a [au]`.
 pub(super) fn title(name: &str, unit: &Unit) -> String {
-    if matches!(unit.text.as_str(), "" | "1" | "-") { name.to_owned() } else { format!("{name} [{}]", unit.text) }
+    let name = in_greek(name);
+    if matches!(unit.text.as_str(), "" | "1" | "-") { name } else { format!("{name} [{}]", unit.text) }
 }
 
 pub(super) fn typed(column: &Column) -> Vec<f64> {
@@ -52,7 +56,7 @@ impl Rows {
         let name = title(&target.name, &target.unit);
         let x = Axis::around(&format!("Observed {name}"), observed.iter().chain(&predicted).copied());
         let y = x.titled(&format!("Predicted {name}"));
-        let (mut canvas, panel) = frame(SQUARE, "Predicted against observed", x, y);
+        let (mut canvas, panel) = frame(SIZE, "Predicted against observed", x, y);
         canvas.line(&[panel.pixel(0.0, 0.0), panel.pixel(1.0, 1.0)], Pen::dashed(INK));
         self.scatter(&mut canvas, &panel, (&observed, &predicted), usize::MAX);
         canvas.finish()
@@ -71,8 +75,12 @@ impl Rows {
         let edge = scale * noise.scatter * coverage_factor(noise.degrees_of_freedom);
         let values = typed(input);
         let x = Axis::around(&title(&input.name, &input.unit), values.iter().copied());
-        let y = Axis::linear(&name, residuals.iter().copied().chain([-edge, edge]));
-        let (mut canvas, panel) = frame(STRIP, &format!("Residuals against {}", input.name), x, y);
+        let (low, high) = range(residuals[..self.ordinary].iter().copied().chain([-edge, edge]));
+        let room = OUTLIER_ROOM * (high - low);
+        // A prediction of the wrong sign has no relative residual, and goes to the lower edge.
+        let residuals: Vec<f64> = residuals.iter().map(|residual| residual.max(low - room).min(high + room)).collect();
+        let y = Axis::linear(&name, residuals.iter().copied().chain([low, high]));
+        let (mut canvas, panel) = frame(SIZE, &format!("Residuals against {}", input.name), x, y);
         panel.level(&mut canvas, 0.0, Pen::solid(INK, 0.8));
         [-edge, edge].into_iter().for_each(|edge| panel.level(&mut canvas, edge, Pen::dashed(GREY)));
         self.scatter(&mut canvas, &panel, (&values, &residuals), most);
@@ -83,7 +91,7 @@ impl Rows {
     pub(super) fn target_against(&self, input: &Column, most: usize) -> String {
         let target = &self.sample.target;
         let [x, y] = [input, target].map(|column| Axis::around(&title(&column.name, &column.unit), typed(column)));
-        let (mut canvas, panel) = frame(STRIP, &format!("{} against {}", target.name, input.name), x, y);
+        let (mut canvas, panel) = frame(SIZE, &format!("{} against {}", target.name, input.name), x, y);
         self.scatter(&mut canvas, &panel, (&typed(input), &typed(target)), most);
         canvas.finish()
     }
@@ -97,7 +105,7 @@ pub(super) fn accuracy_against_complexity(result: &FitResult) -> String {
     // Errors that differ by a trifle should look alike.
     let errors = points.iter().flat_map(|point| [point.1 / 1.1, point.1 * 1.1]);
     let y = Axis::around("Held-out error [%]", errors);
-    let (mut canvas, panel) = frame(SQUARE, "Accuracy against complexity", x, y);
+    let (mut canvas, panel) = frame(SIZE, "Accuracy against complexity", x, y);
 
     let mut front = panel.place_all(points.iter().copied());
     front.retain(|point| point.1.is_finite());

@@ -116,7 +116,7 @@ impl Report {
         let residuals = plots(
             &(self.rows.predicted_against_observed() + &self.against_each_input(Rows::residuals_against)),
             "A residual is the observed value less the predicted one. The dashed lines should hold 95 % of them, with \
-             no pattern.",
+             no pattern. A far outlier stands at the edge.",
         );
         let filters = &result.best().filters;
         let filters = table(

@@ -8,6 +8,7 @@ mod curve;
 mod export;
 mod files;
 mod fit_figures;
+mod groups_text;
 mod html;
 mod inspection;
 mod markup;

@@ -26,6 +26,13 @@ pub(super) fn symbol(name: &str) -> (&str, &str) {
     }
 }
 
+/// `ρ_air` for `rho_air`, and any other name as it is.
+pub(super) fn in_greek(name: &str) -> String {
+    let stem = name.split(|c: char| c == '_' || c.is_ascii_digit()).next().unwrap_or_default();
+    let letter = greek().find(|&(spelled, _)| spelled == stem && stem != "pi");
+    letter.map_or(name.to_owned(), |(_, letter)| letter.to_owned() + name[stem.len()..].trim_end_matches('_'))
+}
+
 /// `5.4e-10` or `(5.4 ± 0.1)e-10` as its front and its power of ten.
 pub(super) fn split_power(number: &str) -> (&str, Option<&str>) {
     let is_power = |(_, power): &(&str, &str)| power.parse::<i32>().is_ok();

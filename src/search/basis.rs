@@ -6,7 +6,7 @@ use crate::kernels::{add_scaled, dot};
 const INDEPENDENT: f64 = 1e-9;
 
 #[derive(Debug, Clone)]
-pub(super) struct Basis {
+pub(crate) struct Basis {
     rows: usize,
     /// One after another.
     pub columns: Vec<f64>,
@@ -52,6 +52,6 @@ impl Basis {
 }
 
 /// The product of two columns, row by row.
-pub(super) fn product(a: &[f64], b: &[f64]) -> Vec<f64> {
+pub(crate) fn product(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a * b).collect()
 }

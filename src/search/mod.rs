@@ -1,6 +1,6 @@
 //! The search: from a sample to laws ranked by evidence.
 
-mod basis;
+pub(crate) mod basis;
 mod board;
 mod dictionary;
 mod factor_scan;

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::formula::Function;
+use crate::kernels::apply;
 use crate::search::monomial::{Candidates, LogRows, real};
 use crate::units::Rational;
 
@@ -95,7 +97,9 @@ impl Draw {
 
     /// Each input and then the target, in SI.
     pub(super) fn held_out_values(&self) -> Vec<Vec<f64>> {
-        self.logs.iter().map(|logs| logs[self.fitting..].iter().map(|log| log.exp()).collect()).collect()
+        let mut columns: Vec<Vec<f64>> = self.logs.iter().map(|logs| logs[self.fitting..].to_vec()).collect();
+        columns.iter_mut().for_each(|column| apply(Function::Exp, column));
+        columns
     }
 }
 
