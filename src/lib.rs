@@ -11,11 +11,11 @@ mod data;
 
 mod read;
 
-mod formula;
-
 mod kernels;
 
 mod groups;
+
+mod formula;
 
 mod law;
 

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::expr::to_float;
 use super::{Expr, Function};
 use crate::error::{Error, Result};
+use crate::kernels;
 use crate::units::Rational;
 
 /// Rows that one step handles at a time: 2 kB, so that a law's steps fit in the first-level cache.
@@ -126,10 +127,18 @@ impl<'a> Block<'a> {
             Step::Add(a, b) => binary(out, of(a), of(b), |a, b| a + b),
             Step::Multiply(a, b) => binary(out, of(a), of(b), |a, b| a * b),
             Step::Divide(a, b) => binary(out, of(a), of(b), |a, b| a / b),
+            Step::Power(a, b) if !self.program.varies[b] && of(b)[0].fract().abs() > 0.0 => {
+                unary(out, of(a), |a| if a < 0.0 { f64::NAN } else { 1.0 });
+                kernels::multiply_by_power(&of(a)[..out.len()], of(b)[0], false, out);
+            }
             Step::Power(a, b) => binary(out, of(a), of(b), f64::powf),
             Step::SquareRoot(a) => unary(out, of(a), f64::sqrt),
             Step::CubeRoot(a) => unary(out, of(a), f64::cbrt),
-            Step::Call(function, a) => unary(out, of(a), |a| function.apply(a)),
+            Step::Call(Function::Sign, a) => unary(out, of(a), |a| if a == 0.0 { 0.0 } else { a.signum() }),
+            Step::Call(function, a) => {
+                unary(out, of(a), |a| a);
+                kernels::apply(function, out);
+            }
         }
     }
 }

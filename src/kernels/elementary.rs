@@ -2,8 +2,7 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::{WIDEST_LANES, lanes};
-use crate::formula::Function;
+use super::{Function, WIDEST_LANES, lanes};
 
 /// `out[i] = body(out[i], a[i], …)`, a vector at a time.
 macro_rules! each {

@@ -16,16 +16,19 @@ const EXACT: f64 = 1e-12;
 
 /// Writes `text` in lines that fit the width: the first after `lead`, and the others under it.
 pub(super) fn paragraph(out: &mut impl Write, lead: &str, text: &str) -> fmt::Result {
-    let indent = lead.chars().count();
+    let words: Vec<&str> = text.split(' ').collect();
+    // A number stays with its unit, and a name with its value.
+    let holds =
+        |left: &&str, right: &&str| left.ends_with(|last: char| last.is_ascii_digit() || last == '=') || *right == "=";
     let mut line = lead.to_owned();
-    for (k, word) in text.split(' ').enumerate() {
-        if k > 0 && word != "%" && line.chars().count() + 1 + word.chars().count() > WIDTH {
+    for (k, phrase) in words.chunk_by(holds).map(|phrase| phrase.join(" ")).enumerate() {
+        if k > 0 && line.chars().count() + 1 + phrase.chars().count() > WIDTH {
             writeln!(out, "{line}")?;
-            line = " ".repeat(indent);
+            line = " ".repeat(lead.chars().count());
         } else if k > 0 {
             line.push(' ');
         }
-        line += word;
+        line += &phrase;
     }
     writeln!(out, "{line}")
 }
@@ -41,7 +44,7 @@ impl fmt::Display for Constant {
     }
 }
 
-/// The scatter that a law leaves: `0.4 %`, `230 km/s` or `2 % plus 0.1 mm`.
+/// The scatter that a law leaves: `0.4 %`, `230 km/s` or `2 % (floor 0.1 mm)`.
 pub(crate) fn scatter(Noise { spread, scatter, .. }: Noise, target: &ColumnSummary) -> String {
     let absolute = |size: f64| with_unit(&number(size / target.unit.scale.abs(), 2), &target.unit.text);
     match spread {
@@ -49,7 +52,7 @@ pub(crate) fn scatter(Noise { spread, scatter, .. }: Noise, target: &ColumnSumma
         Spread::Absolute => absolute(scatter),
         _ if scatter <= EXACT => "none".to_owned(),
         Spread::Relative => percent(scatter),
-        Spread::Mixed { knee } => format!("{} plus {}", percent(scatter), absolute(scatter * knee)),
+        Spread::Mixed { knee } => format!("{} (floor {})", percent(scatter), absolute(scatter * knee)),
     }
 }
 
@@ -88,16 +91,20 @@ pub(super) fn stop(stop: Stop) -> Option<String> {
     }
 }
 
-/// The four filters in one sentence.
+/// How the answer did on the four filters.
 fn filters(filters: &Filters) -> String {
-    let finding = |filter: &Filter| format!("{} ({})", filter.name().to_lowercase(), filters.finding(*filter));
+    let name = |filter: &Filter| filter.name().to_lowercase();
+    let failure = |filter: &Filter| {
+        let is_outdone = *filter == Filter::Fit && filters.held_out_error < f64::MAX;
+        let rival = if is_outdone { ", which is a less probable formula's" } else { "" };
+        format!(" It fails {}: {}{rival}.", name(filter), filters.finding(*filter))
+    };
+    let failures: String = filters.failed.iter().map(failure).collect();
     match filters.failed.len() {
-        0 => format!(
-            "It passes the four filters: {}, {}, dimensions and unit covariance.",
-            finding(&Filter::Fit),
-            finding(&Filter::Stability)
-        ),
-        failed => format!("It fails {failed} of the four filters: {}.", listed(filters.failed.iter().map(finding))),
+        0 => format!("It passes all four filters: {}.", listed(Filter::ALL.iter().map(name))),
+        failed => {
+            format!("It passes {} of the four filters.{failures}", ["three", "two", "one", "none"][failed.min(4) - 1])
+        }
     }
 }
 
@@ -107,11 +114,14 @@ impl FitResult {
         let (law, rows) = (self.best(), self.rows_used);
         let (scatter, probability) = (scatter(law.noise, self.target_column()), probability(law.probability));
         let scatter = if scatter == "none" { "no scatter".to_owned() } else { format!("scatter {scatter}") };
-        let names = law.structure.names();
-        let varied = self.inputs().iter().filter(|input| input.min < input.max && names.contains(&input.name.as_str()));
-        let ranges =
-            listed(varied.map(|input| format!("{} {}", input.name, span((input.min, input.max), &input.unit))));
-        let rows = if ranges.is_empty() { format!("{rows} rows") } else { format!("{rows} rows, with {ranges}") };
+        let varied = self.inputs_of(law).filter(|input| input.min < input.max);
+        let ranges: Vec<_> =
+            varied.map(|input| format!("{} {}", input.name, span((input.min, input.max), &input.unit))).collect();
+        let rows = match ranges.as_slice() {
+            [] => format!("{rows} rows"),
+            [range] => format!("{rows} rows, {range}"),
+            ranges => format!("{rows} rows. They cover {}", listed(ranges)),
+        };
         match self.verdict {
             Verdict::Law => format!("Law: probability {probability}, {scatter}, {rows}."),
             Verdict::Ambiguous => format!(
@@ -119,7 +129,7 @@ impl FitResult {
             ),
             Verdict::Approximate => format!(
                 "Approximate: this formula leaves a pattern in the residuals, so use it only within the measured range. \
-                 It has {scatter} on {rows}."
+                 It leaves {scatter} on {rows}."
             ),
             Verdict::None => format!(
                 "No law: on these {} rows, no formula predicts {} convincingly better than a constant does.",
@@ -128,13 +138,20 @@ impl FitResult {
         }
     }
 
+    /// The answer and the laws after it, by one measure of error.
     fn alternatives(&self, out: &mut impl Write) -> fmt::Result {
-        let others = &self.laws[1..self.laws.len().min(1 + ALTERNATIVES_SHOWN)];
-        let scatters: Vec<_> = others.iter().map(|law| scatter(law.noise, self.target_column())).collect();
-        let Some(width) = scatters.iter().map(|scatter| scatter.chars().count().max(7)).max() else { return Ok(()) };
-        writeln!(out, "\n  probability  {:width$}  other formulas", "scatter")?;
-        others.iter().zip(scatters).try_for_each(|(law, scatter)| {
-            writeln!(out, "  {:>11}  {scatter:width$}  {}", probability(law.probability), law.text)
+        if self.laws.len() == 1 {
+            return Ok(());
+        }
+        writeln!(out, "\n  probability  held-out error  formula")?;
+        self.laws.iter().take(1 + ALTERNATIVES_SHOWN).enumerate().try_for_each(|(k, law)| {
+            let error = match law.filters.held_out_error {
+                f64::MAX => "undefined".to_owned(),
+                ..=EXACT => "none".to_owned(),
+                error => percent(error),
+            };
+            let text = if k == 0 { "the one above" } else { &law.text };
+            writeln!(out, "  {:>11}  {error:>14}  {text}", probability(law.probability))
         })
     }
 }
@@ -149,10 +166,10 @@ impl fmt::Display for FitResult {
             writeln!(out)?;
         }
         paragraph(out, "", &self.summary())?;
-        stop(self.stop).iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
         if self.verdict != Verdict::None {
             paragraph(out, "", &filters(&law.filters))?;
         }
+        stop(self.stop).iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
         if !self.remarks.is_empty() {
             writeln!(out)?;
         }

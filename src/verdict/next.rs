@@ -28,6 +28,9 @@ const ROUNDS: usize = 4;
 /// A gap of this many standard deviations settles a pair: a wider one is worth little more.
 const DECISIVE: f64 = 5.0;
 
+/// One row cannot settle a gap of fewer standard deviations than this.
+const SUBTLE: f64 = 2.0;
+
 /// What to measure next.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -59,8 +62,9 @@ struct Dial<'a> {
 
 impl<'a> Dial<'a> {
     fn new(column: &'a Column) -> Self {
-        let is_whole =
-            column.unit.dimension.is_dimensionless() && column.values.iter().all(|value| value.fract() == 0.0);
+        let is_whole = column.unit.dimension.is_dimensionless()
+            && column.unit.scale == 1.0
+            && column.values.iter().all(|value| value.fract() == 0.0);
         Self { column, range: column.range(), is_whole }
     }
 
@@ -78,11 +82,9 @@ impl<'a> Dial<'a> {
             let value = between(least, most, REACH * (most - least));
             if least == 0.0 { value.max(0.0) } else { value }
         };
-        if self.is_whole {
-            return value.round();
-        }
         let typed = unit.to_typed(value);
         let step = 10f64.powf((typed.abs().min((most - least) / unit.scale.abs()) / 20.0).log10().floor());
+        let step = if self.is_whole { step.max(1.0) } else { step };
         unit.to_si(if step > 0.0 { (typed / step).round() * step } else { typed })
     }
 }
@@ -145,13 +147,21 @@ pub(crate) fn next_measurement(
     let settings: Vec<Setting> = dials.iter().zip(settings).filter(|(dial, _)| matters(dial)).map(setting).collect();
     let spelled = settings.iter().map(|s| format!("{} = {}", s.name, with_unit(&number(s.value, 12), &s.unit)));
     let target = &sample.target;
+    let noise = laws[0].noise;
+    let is_subtle =
+        predictions.iter().all(|&value| noise.spread.residual(value, predictions[0]).abs() < SUBTLE * noise.scatter);
     let text = format!(
-        "Measure next at {}. There this formula gives {} = {}, and the next {} {}.",
+        "Measure next at {}. There this formula gives {} = {}, and the next {} {}.{}",
         listed(spelled),
         target.name,
         quantity(predictions[0], &target.unit),
         if predictions.len() == 2 { "gives" } else { "ones give" },
         listed(predictions[1..].iter().map(|&value| quantity(value, &target.unit))),
+        if is_subtle {
+            " That is a small gap beside the scatter: take several rows there, or go further out."
+        } else {
+            ""
+        },
     );
     Ok((!settings.is_empty()).then_some(NextMeasurement { settings, predictions, text }))
 }

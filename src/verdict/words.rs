@@ -45,8 +45,12 @@ pub(crate) fn with_error(value: f64, error: f64) -> String {
     if shift == 0 { pair } else { format!("({pair})e{shift}") }
 }
 
+/// `0.4 %`, or `5 ppm` where that would be all zeros.
 pub(crate) fn percent(share: f64) -> String {
-    format!("{} %", number(100.0 * share, 2))
+    match share {
+        1e-8..1e-4 => format!("{} ppm", number(1e6 * share, 2)),
+        _ => format!("{} %", number(100.0 * share, 2)),
+    }
 }
 
 /// `amount`, followed by the unit if it is worth naming.

@@ -67,28 +67,6 @@ impl Function {
             Self::Tanh => "tanh",
         }
     }
-
-    #[inline]
-    pub(crate) fn apply(self, x: f64) -> f64 {
-        match self {
-            Self::Exp => x.exp(),
-            Self::Expm1 => x.exp_m1(),
-            Self::Log => x.ln(),
-            Self::Log1p => x.ln_1p(),
-            Self::Abs => x.abs(),
-            Self::Sign if x == 0.0 => 0.0,
-            Self::Sign => x.signum(),
-            Self::Sin => x.sin(),
-            Self::Cos => x.cos(),
-            Self::Tan => x.tan(),
-            Self::Asin => x.asin(),
-            Self::Acos => x.acos(),
-            Self::Atan => x.atan(),
-            Self::Sinh => x.sinh(),
-            Self::Cosh => x.cosh(),
-            Self::Tanh => x.tanh(),
-        }
-    }
 }
 
 impl FromStr for Function {
