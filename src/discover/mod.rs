@@ -17,11 +17,11 @@ mod selection_tests;
 mod starts;
 
 pub use check::{CheckOptions, check};
+pub use dependence::Dependence;
 pub(crate) use derive::leading_number;
 pub use fit::{FitOptions, fit, merge};
+pub use groups::{Group, Groups, groups};
 pub use predict::predict;
 pub use regression::NoiseChoice;
 pub use select::Selection;
 pub(crate) use select::select;
-pub use dependence::Dependence;
-pub use groups::{Group, Groups, groups};

@@ -86,7 +86,7 @@ fn usable_unit(tally: &Tally) -> Result<Unit, Unusable> {
         let is_date = text.matches(['-', '/', '.', ':', ' ']).count() > 1 || text.contains(':');
         let starts_as_number = text.starts_with(|first: char| first.is_ascii_digit());
         let is_measured =
-            has_unit || (3 * texts <= numbers && !is_identifier && !is_category(&tally.numbers.values, numbers));
+            has_unit || (2 * texts <= numbers && !is_identifier && !is_category(&tally.numbers.values, numbers));
         return Err(match numbers {
             0 if starts_as_number && is_date && text.len() > if has_unit { 12 } else { 4 } => {
                 Unusable::NotNumeric("it holds dates or times")

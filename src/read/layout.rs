@@ -158,7 +158,10 @@ impl<'a> Survey<'a> {
                 && self.rows[row + 1].line > self.rows[row].line + 1
                 && self.is_wordy(row + 1)
                 && !self.rows[row + 1].is_comment
-                && (row == 0 || !self.is_full(row - 1))
+                && (row == 0
+                    || !(self.is_full(row - 1)
+                        || self.stated_units(row - 1) > 0
+                        || self.rows[row - 1].cells == self.rows[row + 1].cells))
         };
         let below_header = |row: usize| self.context.options.header_line.is_none_or(|line| self.rows[row].line > line);
         (0..self.rows.len()).find(|&row| below_header(row) && self.is_full(row) && !is_setting(row))
@@ -167,6 +170,10 @@ impl<'a> Survey<'a> {
     fn filled(&self, row: usize) -> impl Iterator<Item = &str> {
         let cells = self.numeric.iter().filter_map(move |&column| self.rows[row].cells.get(column));
         cells.map(String::as_str).filter(|cell| !cell.is_empty())
+    }
+
+    fn stated_units(&self, row: usize) -> usize {
+        self.filled(row).filter(|cell| header::states_unit(cell, self.context)).count()
     }
 
     /// The share of a row's cells that are units, if it can be the row of units.
@@ -179,7 +186,8 @@ impl<'a> Survey<'a> {
         // Under a title of two words, `L T` is two names and not a litre and a tesla.
         let may_be_title = self.aligned || self.rows[row].is_comment || share < 1.0;
         let usual = !units.is_empty() && units.iter().all(|unit| "msgKVANJWhΩ%°1-".contains(unit));
-        let has_values = self.count(row, Kind::Number) > 0 && (share < 1.0 || self.count(row, Kind::Text) == 0);
+        let has_values = self.count(row, Kind::Number) > 0
+            && (share < 1.0 || self.count(row, Kind::Text) == 0 || self.stated_units(row - 1) > 0);
         let is_plausible = spelled_out || !may_be_title || (usual && share == 1.0);
         (share >= 0.5 && is_plausible && !has_values).then_some(share)
     }
@@ -205,7 +213,7 @@ impl<'a> Survey<'a> {
             return Some((last, Some(units), units));
         }
         let under_names = |row: usize| follows(row) && self.is_wordy(row - 1) && self.count(row - 1, Kind::Number) == 0;
-        let stated = |row: usize| self.filled(row).filter(|cell| header::states_unit(cell, self.context)).count();
+        let stated = |row: usize| self.stated_units(row);
         // Some programs put a row of remarks or of types under the units.
         let remarks = (under_names(last) && under_names(last - 1) && stated(last) == 0).then(|| last - 1);
         let units = remarks.into_iter().chain(under_names(last).then_some(last));
@@ -255,7 +263,7 @@ impl Layout {
                 description.push(format!("names on line {}", rows[names].line));
                 if let Some(units) = units {
                     description.push(format!("units on line {}", rows[units].line));
-                    if survey.filled(units).all(|cell| cell.chars().count() == 1) {
+                    if survey.filled(units).all(|cell| cell.len() == 1 && cell.contains(char::is_alphabetic)) {
                         let line = rows[units].line;
                         guesses.push(format!(
                             "Took line {line} for units. If it holds the names, add --header-line {line}."

@@ -76,7 +76,7 @@ pub(super) fn assign(table: &mut Table, candidates: &[Candidate]) {
         // With only one other column, a count is the input: the number of a harmonic, or of the masses hung.
         if others >= 2 && is_counter_name(&candidate.label) && is_whole() {
             table.roles[index] = Role::Counter;
-        } else if others >= 2 && is_bare && candidate.place == 0 && counts_rows(&column.values) {
+        } else if others >= 2 && is_bare && candidate.place == 0 && counts_rows(&candidate.label, &column.values) {
             table.roles[index] = Role::Counter;
             let guess = format!("Took `{}` for a row counter. If it is an input, add --unit {0}=1.", column.name);
             table.guesses.push((Some(index), guess));
@@ -84,8 +84,16 @@ pub(super) fn assign(table: &mut Table, candidates: &[Candidate]) {
     }
 }
 
-fn counts_rows(values: &[f64]) -> bool {
-    values.len() > 2 && [0.0, 1.0].contains(&values[0]) && values.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+/// Under a symbol or a word such as `t` or `day`, even steps are the experiment's own.
+fn counts_rows(label: &str, values: &[f64]) -> bool {
+    let is_symbol = label.chars().count() <= 2 && !is_among(label, "i j n N") && !label.is_empty();
+    let is_measure =
+        super::quantity::suggested_by(label).next().is_some() || Unit::parse(label).is_ok_and(|_| label.len() > 2);
+    !is_symbol
+        && !is_measure
+        && values.len() > 2
+        && [0.0, 1.0].contains(&values[0])
+        && values.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
 }
 
 fn doubtful_stem(label: &str) -> Option<&str> {

@@ -187,7 +187,7 @@ fn cells_may_differ_in_unit_and_show_their_rounding() {
 }
 
 #[test]
-fn error_bars_are_told_from_quantities() {
+fn error_bars_and_counters_are_told_from_quantities() {
     let role = |header: &str, cells: [f64; 4]| {
         let rows = cells.iter().zip(1..).map(|(cell, row)| format!("{},{},{cell}\n", row * row, 100 * row));
         read(&format!("m [kg],T [K],{header}\n{}", rows.collect::<String>())).roles[2]
@@ -202,6 +202,8 @@ fn error_bars_are_told_from_quantities() {
     for header in ["dT [K]", "ΔT [K]", "sigma_T [Pa]", "sigma [K]", "u [K]", "e [K]"] {
         assert_eq!(role(header, measured), Role::Quantity, "{header}");
     }
+    let first = |name: &str| read(&format!("{name},h,v\n0,1.5,2\n1,2.5,3\n2,3.1,4\n")).roles[0];
+    assert_eq!(["shot", "i", "t", "day"].map(first), [Role::Counter, Role::Counter, Role::Quantity, Role::Quantity]);
     // The number of a harmonic is the only input, not a counter.
     assert_eq!(read("n,f [Hz]\n1,110\n2,220\n3,330\n").roles[0], Role::Quantity);
 }
@@ -232,6 +234,9 @@ fn bad_files_get_a_message_that_names_the_place() {
         ("Temp (deg),T [s]\n1,2\n", "is an angle"),
         ("L [m],T [s]\ncm,s\n1,2\n", "gives it another, `cm`"),
         ("L [m],T [s]\n1,2\n3;4\n6,7\n", "line 3 has 1 cell"),
+        ("L [m],T [s]\n1,a\n2,3\n", "`a` on line 2"),
+        ("L,T\n1,abc\n2,3\n3,4\n", "`abc` on line 2"),
+        ("L [m],T [s]\n1,2\n\nL [cm],T [s]\n5,6\n7,8\n", "line 4 holds text"),
         ("L [m],m [ton]\n1,2\n", "`short_ton`"),
         ("L [m],T [s]\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells"),
         ("L [m],T [s]\n1,2\n3\n6,7\n", "line 3 has 1 cell"),

@@ -129,7 +129,9 @@ impl Inspection {
         }
         table.left_out.iter().for_each(|column| leave_out(&column.name, &column.header, &column.reason));
         let mut is_complete = vec![true; table.rows()];
-        for (column, _) in table.columns.iter().zip(&table.roles).filter(|(_, role)| **role == Role::Quantity) {
+        let has_gaps =
+            |column: &&Column| columns.iter().any(|shown: &Quantity| shown.gaps > 0 && shown.name == column.name);
+        for column in table.columns.iter().filter(has_gaps) {
             is_complete.iter_mut().zip(&column.values).for_each(|(is_complete, value)| *is_complete &= !value.is_nan());
         }
         let rows = is_complete.iter().filter(|&&is_complete| is_complete).count();
