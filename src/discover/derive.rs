@@ -16,7 +16,11 @@ pub(crate) fn leading_number(text: &str) -> Option<(f64, &str)> {
 pub(super) fn quantity(text: &str, defined: &[Unit]) -> Result<(f64, Option<Unit>)> {
     let (value, unit) = leading_number(text.trim()).ok_or_else(|| Error::new("expected a number and its unit"))?;
     let unit = unit.trim().trim_start_matches('[').trim_end_matches(']');
-    Ok((value, (!unit.is_empty()).then(|| Unit::parse_with(unit, defined)).transpose()?))
+    let unit = (!unit.is_empty()).then(|| Unit::parse_with(unit, defined)).transpose()?;
+    if unit.as_ref().is_some_and(|unit| unit.to_si(value).is_infinite()) {
+        return Err(Error::new("the value is too large to hold in SI units"));
+    }
+    Ok((value, unit))
 }
 
 /// Each constant in lists such as `c,h,g=9.81m/s^2`, as a column of `rows` equal values.

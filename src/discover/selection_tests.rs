@@ -171,3 +171,20 @@ fn cycles_and_radians_convert() {
         assert!(predicted(&rim, "r [m],n\n1,1\n").unwrap_err().to_string().contains("`n` has no unit"));
     }
 }
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..Default::default()
+    })]
+
+    #[test]
+    fn no_option_makes_the_selection_panic(
+        option in "where |where L > |let x = |let |const |const k=|sigma |use ",
+        text in r"(L|T1|fluid|m|cm|°C|2|0|1e308|\.5| and |<=|exp|[-+*/^()\[\]=,% ²π]|\PC){0,8}",
+    ) {
+        if let Ok(Selected { sample, .. }) = lab(&(option + &text)) {
+            proptest::prop_assert!(sample.inputs.iter().flat_map(|input| &input.values).all(|value| value.is_finite()));
+        }
+    }
+}

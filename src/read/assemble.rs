@@ -51,6 +51,7 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
         }
     }
     roles::assign(&mut table, &candidates);
+    let all_capitals = table.columns.iter().all(|column| !column.header.contains(char::is_lowercase));
     for (index, column) in table.columns.iter_mut().enumerate() {
         let unit = &column.unit;
         let convert = |value: &mut f64| {
@@ -60,13 +61,19 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
         if column.values.iter_mut().map(convert).fold(false, |any, overflows| any | overflows) {
             return Err(format!("column `{}` is too large to hold in SI units", column.name));
         }
-        if unit.text == "g" && super::quantity::named_by(&candidates[index].label) == Some("m/s^2") {
-            let name = &column.name;
-            table.guesses.push((
-                Some(index),
-                format!("`{name}` is read in grams. If it is an acceleration, add --unit {name}=g0."),
-            ));
-        }
+        let (read_as, if_it_is, spelling) = match unit.text.as_str() {
+            "g" if super::quantity::named_by(&candidates[index].label) == Some("m/s^2") => {
+                ("grams", "an acceleration", "g0")
+            }
+            "M" if all_capitals => ("moles per litre", "a length", "m"),
+            "S" if all_capitals => ("siemens", "a time", "s"),
+            _ => continue,
+        };
+        let name = &column.name;
+        table.guesses.push((
+            Some(index),
+            format!("`{name}` is read in {read_as}. If it is {if_it_is}, add --unit {name}={spelling}."),
+        ));
     }
     table.defined = context.defined.clone();
     Ok(table)

@@ -140,6 +140,13 @@ fn headers_give_their_units() {
 }
 
 #[test]
+fn a_unit_that_may_be_meant_otherwise_gets_a_hint() {
+    for (header, hint) in [("t [s],a [g]", "--unit a=g0"), ("X [M],Y [KG]", "--unit X=m"), ("t [s],T [C]", "degC")] {
+        assert!(read(&format!("{header}\n1,2\n")).guesses[0].1.contains(hint), "{header}");
+    }
+}
+
+#[test]
 fn names_are_free_and_distinct() {
     let table = read("lambda,pi,E,a b,a_b,x,x,2θ,µ\n1.5,2,3,4,5,6,7,8,9\n");
     let names: Vec<_> = table.columns.iter().map(|column| column.name.as_str()).collect();
