@@ -64,7 +64,9 @@ impl Axis {
     /// keeps a power law straight.
     pub fn pair((x_title, xs): (&str, &[f64]), (y_title, ys): (&str, &[f64])) -> [Self; 2] {
         let axes = [(x_title, xs), (y_title, ys)].map(|(title, values)| (title, range(values.iter().copied())));
-        let any = axes.iter().any(|&(_, (low, high))| low > 0.0 && high >= low * LOGARITHMIC_SPAN);
+        // Against a linear axis a logarithmic one bends a straight line, which takes a better reason.
+        let span = LOGARITHMIC_SPAN.powi(if axes.iter().all(|(_, (low, _))| *low > 0.0) { 1 } else { 2 });
+        let any = axes.iter().any(|&(_, (low, high))| low > 0.0 && high >= low * span);
         axes.map(|(title, (low, high))| match any && low > 0.0 && high >= low * FAIR_SPAN {
             true => Self::logarithmic(title, [low, high]),
             false => Self::linear(title, [low, high]),

@@ -5,9 +5,9 @@
 
 use num_integer::Integer;
 
-use crate::data::Sample;
-use crate::formula::Expr;
-use crate::search::monomial::real;
+use crate::data::{Column, Sample};
+use crate::formula::{Expr, to_float};
+use crate::groups::{Named, named_groups};
 use crate::units::{Dimension, Rational};
 
 /// A product of powers of the inputs, as a dimension whose bases are their names.
@@ -30,9 +30,15 @@ impl Collapse {
         let Some(scale) = scale else {
             return Self { scale: Monomial::none(), groups: varying };
         };
+        let columns: Vec<&Column> = sample.inputs.iter().chain([&sample.target]).collect();
+        let powers =
+            |named: Named| sample.input_names().into_iter().zip(named.exponents.into_iter().map(Into::into)).collect();
+        let named: Vec<Monomial> = named_groups(&columns, false).into_iter().map(powers).collect();
         let mut groups: Vec<Monomial> = Vec::new();
         for group in requirements.iter().map(|requirement| &requirement.found / &requirement.needed) {
             let group = with_whole_powers(&group);
+            // A reader expects the Reynolds number, not its inverse.
+            let group = named.iter().find(|named| named.pow(-Rational::ONE) == group).cloned().unwrap_or(group);
             let is_new = !groups.contains(&group) && !groups.contains(&group.pow(-Rational::ONE));
             if is_new && group.exponents().any(|(name, _)| varying.contains(&Monomial::base(name))) {
                 groups.push(group);
@@ -48,7 +54,7 @@ pub(super) fn varying(formula: &Expr, sample: &Sample) -> Vec<Monomial> {
     formula.names().into_iter().filter(varies).map(Monomial::base).collect()
 }
 
-/// The power of `group` with the smallest whole exponents, most of them positive.
+/// The power of `group` with the smallest whole exponents, not all of them negative.
 fn with_whole_powers(group: &Monomial) -> Monomial {
     /// Beyond this, whole exponents read worse than fractions.
     const LARGEST_MULTIPLE: i64 = 12;
@@ -93,7 +99,7 @@ pub(super) fn sweep(
     columns[swept].fill(sign);
     let at_one = values(group, sample, &columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
     let root = |(wanted, at_one): (&f64, f64)| {
-        (sign * (wanted / at_one).abs().powf(real(power.recip()))).copysign(sign * wanted / at_one)
+        (sign * (wanted / at_one).abs().powf(to_float(power.recip()))).copysign(sign * wanted / at_one)
     };
     columns[swept] = wanted.iter().zip(at_one).map(root).collect();
     Some(columns)
@@ -102,7 +108,6 @@ pub(super) fn sweep(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::Column;
     use crate::units::Unit;
 
     #[test]

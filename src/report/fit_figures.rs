@@ -119,7 +119,7 @@ pub(super) fn accuracy_against_complexity(result: &FitResult) -> String {
     canvas.marks(&places[..1], Mark::Dot { radius: 5.0, opacity: 1.0 }, BLUE);
     let mut labelled: Vec<Point> = Vec::new();
     for (rank, &(x, y)) in places.iter().enumerate().filter(|(_, place)| place.1.is_finite()) {
-        let is_free = |at: &Point| labelled.iter().chain(&places).all(|o| !((o.0 - at.0).hypot(o.1 - at.1) < 10.5));
+        let is_free = |at: &Point| !labelled.iter().chain(&places).any(|o| (o.0 - at.0).hypot(o.1 - at.1) < 10.5);
         let nearby = (1..=10).flat_map(|step| [-11.0, 11.0].map(|side| (x, y + side * f64::from(step))));
         let at = nearby.into_iter().find(is_free).unwrap_or((x, y));
         canvas.text(at, Label::new(&(rank + 1).to_string()).size(10.5).centred());

@@ -17,6 +17,7 @@ pub(super) const FAINT: &str = "#e6e6e6";
 
 const FONT_SIZE: f64 = 12.0;
 const TICK_LENGTH: f64 = 4.0;
+const TICK_SPACING: f64 = 70.0;
 /// The mean advance of Helvetica's characters, in font sizes.
 const CHARACTER_WIDTH: f64 = 0.54;
 
@@ -276,7 +277,9 @@ impl Panel {
     /// The grid, the frame, the ticks and the axes' titles. Draw this first.
     pub fn draw_axes(&self, canvas: &mut Canvas) {
         let (grid, frame) = (Pen::solid(FAINT, 0.7), Pen::solid(INK, 0.8));
-        for tick in self.x.ticks(self.size.0 / 70.0) {
+        let labels = self.x.ticks(self.size.0 / TICK_SPACING).into_iter().filter_map(|tick| tick.label);
+        let spacing = labels.map(|label| 1.5 * label.width() + 20.0).fold(TICK_SPACING, f64::max);
+        for tick in self.x.ticks(self.size.0 / spacing) {
             let (x, y) = self.pixel(tick.share, 0.0);
             canvas.line(&[(x, y), (x, y + tick_length(tick.label.is_some()))], frame);
             if let Some(label) = tick.label {

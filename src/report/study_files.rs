@@ -8,8 +8,8 @@ use std::path::Path;
 use super::files::write_file;
 use super::study_figures;
 use crate::error::{Error, Result};
+use crate::formula::to_float;
 use crate::result::to_json;
-use crate::search::monomial::real;
 use crate::study::{BenchmarkResult, Study};
 
 impl Study {
@@ -77,7 +77,7 @@ fn winners(result: &BenchmarkResult) -> String {
         for (method, winner) in [("raw", &trial.raw), ("dimensional", &trial.dimensional)] {
             let (at, exact) = (trial.condition, u8::from(winner.is_exact));
             let errors = [winner.held_out_error, winner.unit_shift_error, trial.true_law_error];
-            let figures = errors.into_iter().chain(winner.exponents.iter().copied().map(real));
+            let figures = errors.into_iter().chain(winner.exponents.iter().copied().map(to_float));
             csv += &line(&format!("{},{},{},{method},{exact}", at.rows, at.noise, trial.replicate), figures);
         }
     }

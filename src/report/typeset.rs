@@ -160,7 +160,9 @@ impl Dialect for MathMl {
     }
 
     fn brackets(&self, text: &str) -> String {
-        format!("<mrow><mo>(</mo><mrow>{text}</mrow><mo>)</mo></mrow>")
+        // Brackets that may stretch are set wide, even around one letter.
+        let mo = if text.contains("<mfrac>") { "<mo>" } else { r#"<mo stretchy="false">"# };
+        format!("<mrow>{mo}(</mo><mrow>{text}</mrow>{mo})</mo></mrow>")
     }
 
     fn negate(&self, term: &str) -> String {
@@ -190,7 +192,11 @@ impl Dialect for MathMl {
     fn power(&self, base: &Piece, exponent: &Piece, exact: Option<Rational>) -> Piece {
         let exponent = exact.map_or(exponent.text.clone(), |exact| format!("<mn>{exact}</mn>"));
         let base = self.operand(base, Binding::Atom);
-        Piece::new(format!("<msup><mrow>{base}</mrow><mrow>{exponent}</mrow></msup>"), Binding::Power)
+        let text = match base.strip_prefix("<msub>").and_then(|name| name.strip_suffix("</msub>")) {
+            Some(name) => format!("<msubsup>{name}<mrow>{exponent}</mrow></msubsup>"),
+            None => format!("<msup><mrow>{base}</mrow><mrow>{exponent}</mrow></msup>"),
+        };
+        Piece::new(text, Binding::Power)
     }
 
     fn square_root(&self, radicand: &Piece) -> Piece {

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use smallvec::{SmallVec, smallvec};
 
 use crate::error::{Error, Result};
-use crate::formula::Expr;
+use crate::formula::{Expr, to_float};
 use crate::units::{Dimension, Rational};
 
 /// Nine inputs under the default grammar, which take about a second when no branch can be left.
@@ -92,7 +92,7 @@ impl Candidates {
         if inputs == 0 {
             return Err(Error::new("a monomial needs at least one input"));
         }
-        let values = grammar.exponents.iter().copied().map(real).collect();
+        let values = grammar.exponents.iter().copied().map(to_float).collect();
         Ok(Self { grammar: grammar.clone(), values, inputs, bases: Vec::new() })
     }
 
@@ -102,13 +102,13 @@ impl Candidates {
         let lowest = raw.values.iter().copied().fold(f64::INFINITY, f64::min);
         let highest = raw.values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let balance = |base: &str| {
-            let inputs: Vec<f64> = inputs.iter().map(|input| real(input.exponent(base))).collect();
+            let inputs: Vec<f64> = inputs.iter().map(|input| to_float(input.exponent(base))).collect();
             let widen = |(least, most): (f64, f64), &power: &f64| {
                 let (a, b) = (power * lowest, power * highest);
                 (least + a.min(b), most + a.max(b))
             };
             let reach = (1..=inputs.len()).map(|next| inputs[next..].iter().fold((0.0, 0.0), widen)).collect();
-            Balance { inputs, target: real(target.exponent(base)), reach }
+            Balance { inputs, target: to_float(target.exponent(base)), reach }
         };
         let names = inputs.iter().chain([&target]).flat_map(|dimension| dimension.exponents().map(|(base, _)| base));
         Ok(Self { bases: names.collect::<BTreeSet<_>>().into_iter().map(balance).collect(), ..raw })
@@ -123,6 +123,7 @@ impl Candidates {
     pub fn best(&self, rows: &LogRows, keep: usize) -> Vec<Scored> {
         let mut walk = Walk::new(self, &rows.triangle, keep);
         walk.choose(0, rows.rest);
+        walk.trim();
         walk.best
     }
 }
@@ -189,13 +190,18 @@ impl<'a> Walk<'a> {
     }
 
     fn record(&mut self, squares: f64) {
-        let best = &mut self.best;
         let exponents = self.choice.iter().map(|&choice| self.candidates.grammar.exponents[choice]).collect();
-        best.truncate(self.keep - 1);
-        best.insert(best.partition_point(|other| other.squares <= squares), Scored { exponents, squares });
-        if best.len() == self.keep {
-            self.to_beat = best[self.keep - 1].squares;
+        self.best.push(Scored { exponents, squares });
+        if self.best.len() >= self.keep + self.keep / 2 {
+            self.trim();
+            self.to_beat = self.best[self.keep - 1].squares;
         }
+    }
+
+    /// Among equals, the first that was met stays ahead.
+    fn trim(&mut self) {
+        self.best.sort_by(|a, b| a.squares.total_cmp(&b.squares));
+        self.best.truncate(self.keep);
     }
 }
 
@@ -246,7 +252,7 @@ impl LogRows {
     }
 
     pub fn log_coefficient(&self, exponents: &[Rational]) -> f64 {
-        let monomial: f64 = exponents.iter().zip(&self.means).map(|(&exponent, mean)| real(exponent) * mean).sum();
+        let monomial: f64 = exponents.iter().zip(&self.means).map(|(&exponent, mean)| to_float(exponent) * mean).sum();
         self.means[exponents.len()] - monomial
     }
 
@@ -254,15 +260,11 @@ impl LogRows {
     pub fn residuals(&self, exponents: &[Rational]) -> Vec<f64> {
         let rows = self.held_out.len() / self.means.len();
         let mut residuals = self.held_out[exponents.len() * rows..].to_vec();
-        for (exponent, logs) in exponents.iter().copied().map(real).zip(self.held_out.chunks_exact(rows)) {
+        for (exponent, logs) in exponents.iter().copied().map(to_float).zip(self.held_out.chunks_exact(rows)) {
             residuals.iter_mut().zip(logs).for_each(|(residual, log)| *residual -= exponent * log);
         }
         residuals
     }
-}
-
-pub(crate) fn real(exponent: Rational) -> f64 {
-    *exponent.numer() as f64 / *exponent.denom() as f64
 }
 
 /// `Π nameⱼ^exponentⱼ`.
@@ -299,7 +301,7 @@ mod tests {
             let (grammar, rows) = (Grammar::new(None).unwrap(), LogRows::new(&logs, fitting));
             let mut all: Vec<Scored> = (0..512).map(|code| {
                 let exponents = [code % 8, code / 8 % 8, code / 64].map(|digit| grammar.exponents[digit]).to_vec();
-                let gap = |row: usize| logs[3][row] - (0..3).map(|j| real(exponents[j]) * logs[j][row]).sum::<f64>();
+                let gap = |row: usize| logs[3][row] - (0..3).map(|j| to_float(exponents[j]) * logs[j][row]).sum::<f64>();
                 let log_c = (0..fitting).map(gap).sum::<f64>() / fitting as f64;
                 Scored { squares: (fitting..10).map(|row| (gap(row) - log_c).powi(2)).sum(), exponents }
             }).collect();

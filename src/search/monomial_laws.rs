@@ -2,12 +2,12 @@
 //!
 //! The rows are put in order of the target. Every other one fits the coefficient, and the rest are held out.
 
-use super::monomial::{Candidates, Grammar, LogRows, monomial, real};
+use super::monomial::{Candidates, Grammar, LogRows, monomial};
 use super::{Found, FoundConstant, Outcome, Stop};
 use crate::data::{Column, Sample};
 use crate::error::{Error, Result};
 use crate::evidence::{Noise, Spread};
-use crate::formula::Expr;
+use crate::formula::{Expr, to_float};
 use crate::units::{Dimension, Rational};
 
 /// Two rows fit the coefficient and two are held out.
@@ -63,7 +63,7 @@ pub(crate) fn search_monomials(sample: &Sample, exponents: Option<&[Rational]>) 
 
 fn fitted(sample: &Sample, logs: &[Vec<f64>], exponents: &[Rational], log_evidence: f64) -> Found {
     let log_monomial =
-        |row: usize| exponents.iter().zip(logs).map(|(&power, logs)| real(power) * logs[row]).sum::<f64>();
+        |row: usize| exponents.iter().zip(logs).map(|(&power, logs)| to_float(power) * logs[row]).sum::<f64>();
     let gaps: Vec<f64> = logs[exponents.len()].iter().enumerate().map(|(row, log)| log - log_monomial(row)).collect();
     let rows = gaps.len() as f64;
     let mean = gaps.iter().sum::<f64>() / rows;

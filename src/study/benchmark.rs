@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use crate::discover::leading_number;
 use crate::error::{Error, Result, shortened};
-use crate::formula::{Expr, Parsed};
+use crate::formula::{Expr, Function, Parsed, to_float};
+use crate::kernels::apply;
 use crate::run::random;
-use crate::search::monomial::{Candidates, Grammar, monomial, real};
+use crate::search::monomial::{Candidates, Grammar, monomial};
 use crate::units::{Dimension, Rational, Unit};
 use crate::verdict::filters::other_units;
 
@@ -142,7 +143,7 @@ impl Benchmark {
             )));
         }
         let sizes = inputs.iter().map(|input| input.logs.0.abs().max(input.logs.1.abs()));
-        let sizes = sizes.zip(&exponents).map(|(size, &exponent)| size * real(exponent).abs().max(1.0));
+        let sizes = sizes.zip(&exponents).map(|(size, &exponent)| size * to_float(exponent).abs().max(1.0));
         if sizes.sum::<f64>() + log_coefficient.abs() > LARGEST_LOG {
             return Err(Error::new("the law's values are too extreme to simulate: bring its ranges nearer to 1 in SI"));
         }
@@ -170,15 +171,24 @@ impl Benchmark {
         let parts = [rows as u64, noise.to_bits(), width.to_bits(), replicate as u64];
         let task = parts.into_iter().fold(0, |task, part| random(task, part).random());
         let mut generator = random(self.seed, task);
+        // Box and Muller's pairs of normal deviates, on the vector kernels.
+        let mut memory = vec![0.0; 3 * rows];
+        let (radii, angles) = memory.split_at_mut(rows);
+        let (sines, cosines) = angles.split_at_mut(rows);
+        for (radius, angle) in radii.iter_mut().zip(&mut *sines) {
+            (*radius, *angle) = (1.0 - generator.random::<f64>(), TAU * generator.random::<f64>());
+        }
+        cosines.copy_from_slice(sines);
+        apply(Function::Log, radii);
+        apply(Function::Sin, sines);
+        apply(Function::Cos, cosines);
         let mut target = Vec::with_capacity(2 * rows);
-        for _ in 0..rows {
-            // Box and Muller's pair of normal deviates.
-            let radius = noise * (-2.0 * (1.0 - generator.random::<f64>()).ln()).sqrt();
-            let (sine, cosine) = (TAU * generator.random::<f64>()).sin_cos();
-            target.extend([sine, cosine].map(|direction| self.log_coefficient + radius * direction));
+        for (log, directions) in radii.iter().zip(sines.iter().zip(&*cosines)) {
+            let radius = noise * (2.0 * log.abs()).sqrt();
+            target.extend(<[_; 2]>::from(directions).map(|direction| self.log_coefficient + radius * direction));
         }
         let mut logs = Vec::with_capacity(self.inputs.len() + 1);
-        for (input, exponent) in self.inputs.iter().zip(self.exponents.iter().copied().map(real)) {
+        for (input, exponent) in self.inputs.iter().zip(self.exponents.iter().copied().map(to_float)) {
             let (centre, span) = (input.logs.0.midpoint(input.logs.1), width * (input.logs.1 - input.logs.0));
             let column: Vec<f64> = (0..2 * rows).map(|_| centre + span * (generator.random::<f64>() - 0.5)).collect();
             target.iter_mut().zip(&column).for_each(|(target, log)| *target += exponent * log);

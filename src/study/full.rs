@@ -6,8 +6,8 @@ use serde::Serialize;
 use crate::data::Table;
 use crate::discover::{FitOptions, Selection, fit};
 use crate::error::Result;
+use crate::formula::to_float;
 use crate::run::Control;
-use crate::search::monomial::real;
 use crate::units::Rational;
 
 use super::benchmark::{Benchmark, Condition, exponents_of};
@@ -44,7 +44,7 @@ pub(super) fn rivals(benchmark: &Benchmark) -> Vec<Rival> {
     let nearest = benchmark.dimensional.best(&exact, MOST_RIVALS + 1).into_iter().map(|scored| scored.exponents);
     let rival = |exponents: Vec<Rational>| {
         let group: Vec<Rational> = benchmark.exponents.iter().zip(&exponents).map(|(law, rival)| law - rival).collect();
-        let powers = || benchmark.inputs.iter().zip(group.iter().copied().map(real));
+        let powers = || benchmark.inputs.iter().zip(group.iter().copied().map(to_float));
         let setting = |direction: f64| {
             let end = |(input, power): (&super::StudyInput, f64)| {
                 (power != 0.0).then_some(if power * direction > 0.0 { input.high } else { input.low })
@@ -74,11 +74,14 @@ pub struct DefaultFit {
     pub dimensional: Recovery,
 }
 
-pub(super) fn default_fit(benchmark: &Benchmark, noise: &[f64], control: &Control) -> Result<DefaultFit> {
+/// This is `share` of the whole study's work.
+pub(super) fn default_fit(benchmark: &Benchmark, noise: &[f64], share: f32, control: &Control) -> Result<DefaultFit> {
     let conditions = grid(&ROWS[..1], noise, &[1.0]);
     let trials = run_trials(benchmark, &conditions, FITTED_REPLICATES, control)?;
     let recovery = |ignore_units: bool| {
         let outcomes = trials.par_iter().map(|trial| recovers(benchmark, trial, ignore_units, control));
+        let outcomes =
+            outcomes.inspect(|_| control.set_progress(control.progress() + share / (2 * trials.len()) as f32));
         outcomes.collect::<Result<Vec<bool>>>().map(Recovery::of)
     };
     Ok(DefaultFit {

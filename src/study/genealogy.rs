@@ -49,8 +49,14 @@ impl Genealogy {
             }
             keep *= 4;
         };
+        let fitting = best.partition_point(|scored| filters::fits(scored.squares.sqrt(), best[0].squares.sqrt()));
+        // Of the rest that fit, the incoherent ones fall at the next filter, and are only counted.
+        let is_followed = |(rank, scored): &(usize, Scored)| {
+            *rank < NAMED || (*rank < fitting && benchmark.is_coherent(&scored.exponents))
+        };
         let exponents = |scored: Scored| scored.exponents;
-        let mut followed: Vec<_> = best.into_iter().map(exponents).collect();
+        let mut followed: Vec<_> =
+            best.into_iter().enumerate().filter(is_followed).map(|(_, it)| it.exponents).collect();
         let mut named: Vec<_> = benchmark.dimensional.best(&rows, NAMED_COHERENT).into_iter().map(exponents).collect();
         named.push(benchmark.exponents.clone());
         for exponents in &named {
@@ -73,9 +79,10 @@ impl Genealogy {
         };
         let judged =
             filters::apply(&followed.iter().map(candidate).collect::<Vec<_>>(), condition.rows, benchmark.seed);
-        let survivors = Filter::ALL.map(|filter| {
+        let mut survivors = Filter::ALL.map(|filter| {
             judged.iter().filter(|judged| judged.failed.first().is_none_or(|&failed| failed > filter)).count()
         });
+        survivors[Filter::Fit as usize] = fitting;
         let lineages = followed.into_iter().zip(judged).enumerate();
         let equations = lineages.filter(|(rank, (exponents, _))| *rank < NAMED || named.contains(exponents));
         let equations = equations.map(|(_, (exponents, filters))| Lineage {

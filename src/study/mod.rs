@@ -150,7 +150,7 @@ pub fn study(options: &StudyOptions, control: &Control) -> Result<Study> {
         }
         if options.full {
             result.sweep = full::sweep(&result.benchmark, control)?;
-            result.default_fit = Some(full::default_fit(&result.benchmark, &noise, control)?);
+            result.default_fit = Some(full::default_fit(&result.benchmark, &noise, 1.0 / laws.len() as f32, control)?);
         }
         control.set_progress((stream + 1) as f32 / laws.len() as f32);
         Ok(result)

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::formula::Function;
+use crate::formula::{Function, to_float};
 use crate::kernels::apply;
-use crate::search::monomial::{Candidates, LogRows, real};
+use crate::search::monomial::{Candidates, LogRows};
 use crate::units::Rational;
 
 use super::benchmark::{Benchmark, Condition, Draw};
@@ -83,7 +83,7 @@ pub(super) fn predict(
             (1, 2) => pairs.for_each(|(y, x)| *y *= x.sqrt()),
             (-1, 2) => pairs.for_each(|(y, x)| *y /= x.sqrt()),
             (halves, 2) => pairs.for_each(|(y, x)| *y *= x.sqrt().powi(halves as i32)),
-            _ => pairs.for_each(|(y, x)| *y *= x.powf(real(exponent))),
+            _ => pairs.for_each(|(y, x)| *y *= x.powf(to_float(exponent))),
         }
     }
     predicted.iter_mut().for_each(|y| *y /= factor(exponents.len()));

@@ -6,8 +6,8 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::words::{number, percent};
+use crate::formula::to_float;
 use crate::run::random;
-use crate::search::monomial::real;
 use crate::units::Dimension;
 
 /// A candidate fits if its held-out error is within this factor of the best.
@@ -120,8 +120,8 @@ pub(crate) struct Candidate {
     pub coherence: Coherence,
     /// From [`drift`].
     pub unit_drift: f64,
-    /// If every candidate has one, resamples are won on evidence. On error alone, a law with an idle extra
-    /// constant beats the true law in about half of them, and no law among nested rivals would be stable.
+    /// If every candidate has one, resamples are won on evidence. On error alone, one rival with an idle
+    /// extra constant is enough to make a true law unstable on about half of all tables.
     pub log_evidence: Option<f64>,
 }
 
@@ -201,7 +201,7 @@ pub(crate) fn other_units(dimension: &Dimension) -> f64 {
         "s" => 1.0 / 60.0,
         _ => 2.0 + base.bytes().fold(0.0, |mixed, byte| (mixed * 31.0 + f64::from(byte)).sqrt().fract()),
     };
-    dimension.exponents().map(|(base, exponent)| per_base(base).powf(real(exponent))).product()
+    dimension.exponents().map(|(base, exponent)| per_base(base).powf(to_float(exponent))).product()
 }
 
 /// The largest relative difference between predictions made in SI and those made in other units and converted back.
@@ -211,4 +211,37 @@ pub(crate) fn drift(predicted: &[f64], converted: &[f64]) -> f64 {
     let floor = 1e-3 * defined().map(|(predicted, _)| predicted.abs()).sum::<f64>() / predicted.len() as f64;
     let change = |(a, b): (&f64, &f64)| if a == b { 0.0 } else { ((a - b).abs() / a.abs().max(floor)).min(f64::MAX) };
     defined().map(change).fold(0.0, f64::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A true law that fits a mean, and a rival that adds an idle slope. Each is fitted on 30 rows, and judged on
+    /// its leave-one-out residuals.
+    fn is_stable(seed: u64, cost_of_slope: Option<f64>) -> bool {
+        let mut generator = random(seed, 1);
+        let xs: Vec<f64> = (0..30).map(|row| f64::from(row) - 14.5).collect();
+        let ys: Vec<f64> = xs.iter().map(|_| (0..12).map(|_| generator.random::<f64>()).sum()).collect();
+        let (mean, spread) = (ys.iter().sum::<f64>() / 30.0, xs.iter().map(|x| x * x).sum::<f64>());
+        let slope = xs.iter().zip(&ys).map(|(x, y)| x * y).sum::<f64>() / spread;
+        let candidates = [0.0, 1.0].map(|has_slope| {
+            let fitted = || xs.iter().zip(&ys).map(|(x, y)| y - mean - has_slope * slope * x);
+            let held_out = |(residual, x): (f64, &f64)| residual / (1.0 - 1.0 / 30.0 - has_slope * x * x / spread);
+            Candidate {
+                residuals: fitted().zip(&xs).map(held_out).collect(),
+                coherence: Coherence::Coherent,
+                unit_drift: 0.0,
+                log_evidence: cost_of_slope.map(|cost| -30.0 * error(fitted()).ln() - has_slope * cost),
+            }
+        });
+        apply(&candidates, 30, seed)[0].passes(Filter::Stability)
+    }
+
+    #[test]
+    fn error_alone_often_calls_a_true_law_unstable_beside_a_nested_rival() {
+        let stable = |cost_of_slope| (0..200).filter(|&seed| is_stable(seed, cost_of_slope)).count();
+        assert!((90..125).contains(&stable(None)));
+        assert!(stable(Some(5.0)) > 190);
+    }
 }
