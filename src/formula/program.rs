@@ -114,10 +114,16 @@ impl<'a> Block<'a> {
 
     fn execute(&self, step: Step, parameters: &[f64], registers: &'a [f64], out: &mut [f64]) {
         fn unary(out: &mut [f64], a: &[f64], f: impl Fn(f64) -> f64) {
-            out.iter_mut().zip(a).for_each(|(out, &a)| *out = f(a));
+            kernels::vectorized(
+                #[inline(always)]
+                || out.iter_mut().zip(a).for_each(|(out, &a)| *out = f(a)),
+            );
         }
         fn binary(out: &mut [f64], a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) {
-            out.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = f(a, b));
+            kernels::vectorized(
+                #[inline(always)]
+                || out.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = f(a, b)),
+            );
         }
         let of = |index| self.values(index, registers);
         match step {

@@ -11,3 +11,9 @@ pub(crate) use scan::{Query, ScanTable};
 
 /// Slices whose length is a multiple of this need no scalar remainder on any CPU.
 pub(crate) const WIDEST_LANES: usize = 8;
+
+/// Runs a plain loop that is compiled for the widest vectors of this CPU. Mark the closure `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorized(work: impl FnOnce()) {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => work());
+}

@@ -29,7 +29,7 @@ pub(crate) fn with_error(value: f64, error: f64) -> String {
     if error <= value.abs() * 10f64.powi(-MOST_DIGITS) {
         return number(value, MOST_DIGITS as usize);
     }
-    if error.is_nan() || error > 100.0 * value.abs() {
+    if error.is_nan() || error == f64::MAX || error > 100.0 * value.abs() {
         return format!("{} (undetermined)", number(value, 2));
     }
     let error_power = leading_power(error, 2);
