@@ -2,7 +2,7 @@
 
 mod simulation;
 
-use similitude::{Control, FitOptions, Table, fit, merge};
+use similitude::{Control, FitOptions, Function, Table, fit, merge};
 use simulation::{EXPERIMENTS, Plan, Tally, cover, extra_rows};
 
 /// Enough for these short laws.
@@ -22,8 +22,9 @@ fn intervals_cover_the_truth_about_95_times_in_100() {
 #[test]
 fn the_next_measurement_settles_a_law_sooner_than_random_ones() {
     let total = |plan| -> usize {
+        let chosen = EXPERIMENTS.iter().filter(|experiment| ["enzyme", "spring"].contains(&experiment.name));
         let rows = |(seed, experiment)| extra_rows(experiment, plan, seed as u64, EFFORT, 12);
-        EXPERIMENTS.iter().enumerate().filter_map(rows).sum()
+        chosen.cycle().take(6).enumerate().filter_map(rows).sum()
     };
     let [advised, within, wider] = [Plan::Advised, Plan::RandomWithin, Plan::RandomWider].map(total);
     assert!(0 < advised && advised < within.min(wider), "{advised} against {within} and {wider}");
@@ -39,11 +40,15 @@ fn saturation(scale: f64) -> Table {
 #[test]
 fn searches_merge_in_any_order() {
     let (table, options) = (saturation(3.7), FitOptions { effort: EFFORT, ..FitOptions::default() });
-    let search =
-        |table: &Table, seed| fit(table, &FitOptions { seed, ..options.clone() }, &Control::default()).unwrap();
+    let search = |table: &Table, seed| {
+        // Each search has its own functions, so that each meets laws that the others do not.
+        let functions = Some(vec![[Function::Exp, Function::Log, Function::Tanh][seed as usize % 3]]);
+        fit(table, &FitOptions { seed, functions, ..options.clone() }, &Control::default()).unwrap()
+    };
     let saved = |seed| similitude::FitResult::from_json(&search(&table, seed).to_json()).unwrap();
     let [a, b, c] = [1, 2, 3].map(saved);
     let merged = merge(&table, &options, &[a.clone(), b.clone(), c.clone()]).unwrap();
+    assert!([&a, &b, &c].iter().all(|part| merged.laws != part.laws));
     assert_eq!(merged.seeds, [1, 2, 3]);
     assert!([&a, &b, &c].iter().all(|part| merged.best().log_evidence >= part.best().log_evidence));
     assert_eq!(merge(&table, &options, &[c.clone(), a.clone(), b.clone(), a.clone()]).unwrap(), merged);

@@ -257,7 +257,7 @@ fn change_of_units(law: &Found, coherence: Coherence, selected: &Selected) -> Re
             |value: f64| if value.is_finite() { quantity(value, &sample.target.unit) } else { "nothing finite".into() };
         let effect = format!(
             "on line {line} the formula gives {} = {} when worked in SI, but {} when the same measurements are worked \
-             in {OTHER_UNITS}.",
+             in other units (pounds, feet, minutes and so on).",
             sample.target.name,
             show(in_si),
             show(in_others)
@@ -273,8 +273,6 @@ fn change_of_units(law: &Found, coherence: Coherence, selected: &Selected) -> Re
     }
     Ok(None)
 }
-
-const OTHER_UNITS: &str = "other units (pounds, feet, minutes and so on)";
 
 fn predict_alike(own: &Found, best: &Found, sample: &Sample) -> Result<bool> {
     let thinned = sample.thinned(COMPARED_ROWS, &best.outliers);

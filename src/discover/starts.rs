@@ -9,7 +9,8 @@ use rand::RngExt;
 use crate::data::{Column, Sample};
 use crate::error::Result;
 use crate::evidence::{Residuals, cholesky, gram, minimize, solve};
-use crate::formula::{Expr, Program, to_float};
+use crate::formula::{Expr, Function, Program, to_float};
+use crate::kernels::dot;
 use crate::run::{Random, random};
 use crate::units::Dimension;
 
@@ -87,9 +88,7 @@ pub(super) fn starting_values(
 /// Whether `name` stands inside `sign`, where a derivative does not show it.
 fn has_kink(formula: &Expr, name: &str) -> bool {
     let mut found = false;
-    formula.walk(&mut |node| {
-        found |= matches!(node, Expr::Call(crate::formula::Function::Sign, x) if x.names().contains(&name))
-    });
+    formula.walk(&mut |node| found |= matches!(node, Expr::Call(Function::Sign, x) if x.names().contains(&name)));
     found
 }
 
@@ -110,10 +109,6 @@ fn guess(scale: &Dimension, sample: &Sample, generator: &mut Random) -> f64 {
         _ => 0.0,
     };
     sizes.product::<f64>() * factor.exp() * if generator.random_bool(0.3) { -1.0 } else { 1.0 }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// The residuals as a function of the guessed constants, with the linear ones at their best.

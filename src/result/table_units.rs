@@ -1,6 +1,6 @@
 //! Spells a dimension in the units of a table's own columns, such as `day/au^(3/2)`.
 
-use crate::formula::Relations;
+use crate::formula::{Relations, to_float};
 use crate::units::{Dimension, Rational, Reading, Unit};
 
 /// Every subset of the units is tried, so only the first few take part.
@@ -28,7 +28,7 @@ pub(crate) fn in_table_units<'a>(dimension: &Dimension, units: impl IntoIterator
             |powers: &Vec<(&Unit, Rational)>| powers.iter().map(|(_, p)| p.numer().abs() + p.denom()).sum::<i64>();
         subsets.filter_map(|subset| powers_of(dimension, chosen(subset).collect())).min_by_key(height)
     })?;
-    let scale: f64 = powers.iter().map(|(unit, p)| unit.scale.powf(*p.numer() as f64 / *p.denom() as f64)).product();
+    let scale: f64 = powers.iter().map(|(unit, p)| unit.scale.powf(to_float(*p))).product();
     let unit = Unit { text: spelled(&powers), scale, ..Unit::coherent(dimension.clone()) };
     (scale.is_normal() && (scale - 1.0).abs() > 1e-12).then_some(unit)
 }

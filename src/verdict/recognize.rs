@@ -5,8 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::words::percent;
-use crate::formula::Expr;
+use super::words::{listed, percent};
+use crate::evidence::{cholesky, solve};
+use crate::formula::{Expr, to_float};
 use crate::units::{Dimension, NaturalConstant, Rational, natural_constants};
 
 const BASES: [&str; 6] = ["kg", "m", "s", "A", "K", "mol"];
@@ -88,12 +89,12 @@ pub(crate) fn recognize(value: f64, std_error: f64, dimension: &Dimension) -> Op
         true => format!("It agrees with {formula}"),
         false => format!("It is {} from {formula}", percent(gap)),
     };
-    let names = super::words::listed(found.powers.iter().map(|(constant, _)| constant.name));
+    let names = listed(found.powers.iter().map(|(constant, _)| constant.name));
     Some(Recognition { formula, value: found.log.exp().copysign(value), text: format!("{how} ({names}).") })
 }
 
 fn exponents(dimension: &Dimension) -> [f64; BASES.len()] {
-    BASES.map(|base| crate::formula::to_float(dimension.exponent(base)))
+    BASES.map(|base| to_float(dimension.exponent(base)))
 }
 
 /// The products of up to three constants, in whole or half powers, that have this dimension.
@@ -126,9 +127,9 @@ fn products(dimension: &Dimension) -> Vec<Powers> {
             .collect();
         let mut powers: Vec<f64> = set.iter().map(|&k| dot(&vectors[k], &wanted)).collect();
         // The determinant of whole numbers is at least 1 unless the dimensions are dependent.
-        let is_independent = crate::evidence::cholesky(&mut normal, set.len())
-            && normal.iter().step_by(set.len() + 1).product::<f64>() > 0.5;
-        is_independent.then(|| crate::evidence::solve(&normal, &mut powers))?;
+        let is_independent =
+            cholesky(&mut normal, set.len()) && normal.iter().step_by(set.len() + 1).product::<f64>() > 0.5;
+        is_independent.then(|| solve(&normal, &mut powers))?;
         let halves: Vec<f64> = powers.iter().map(|power| (2.0 * power).round()).collect();
         let reaches = |base: usize| {
             set.iter().zip(&halves).map(|(&k, h)| h * vectors[k][base]).sum::<f64>() == 2.0 * wanted[base]
@@ -140,7 +141,7 @@ fn products(dimension: &Dimension) -> Vec<Powers> {
 }
 
 fn candidates(powers: &Powers) -> impl Iterator<Item = Candidate<'_>> {
-    let log: f64 = powers.iter().map(|&(constant, power)| crate::formula::to_float(power) * constant.value.ln()).sum();
+    let log: f64 = powers.iter().map(|&(constant, power)| to_float(power) * constant.value.ln()).sum();
     let cost: f64 = powers.iter().map(|(_, power)| COST_OF_CONSTANT + COST_OF_POWER * power.numer().abs() as f64).sum();
     let has_root = powers.iter().any(|(_, power)| !power.is_integer());
     let placed = NUMBERS.into_iter().flat_map(|number| [(number, false), (number, true)]);
