@@ -50,11 +50,12 @@ impl ErrorBars {
 #[derive(Debug)]
 pub(crate) struct Measurements {
     pub rows: Rows,
-    pub growths: Vec<Growth>,
+    /// Relative, absolute, then those between.
+    growths: Vec<Growth>,
     pub ranks: Vec<Vec<f64>>,
     bars: ErrorBars,
     unit_weights: Vec<f64>,
-    neighbours: Neighbours,
+    pub neighbours: Neighbours,
 }
 
 /// A law fitted on all rows.
@@ -68,6 +69,8 @@ pub(crate) struct Assessed {
     pub growth: Growth,
     /// Of the weighted residuals, spoiled rows aside.
     pub scatter: f64,
+    /// The same, as a share of the law's values.
+    pub relative_scatter: f64,
     pub trend: Trend,
     /// Of the logarithms of the free numbers.
     pub covariance: Vec<f64>,
@@ -123,7 +126,13 @@ impl Measurements {
         Lens { rows: &self.rows, target: &self.rows.target, knee: growth.knee, weights, floor: growth.floor }
     }
 
-    fn residuals(&self, growth: &Growth, weights: &[f64], predicted: &[f64]) -> Vec<f64> {
+    /// The spread to assume before any law is known: relative, unless the target passes through zero.
+    pub fn first_growth(&self) -> Growth {
+        let target = &self.rows.target;
+        self.growths[if target.iter().all(|y| y * target[0].signum() > 0.0) { 0 } else { 2 }]
+    }
+
+    pub fn residuals(&self, growth: &Growth, weights: &[f64], predicted: &[f64]) -> Vec<f64> {
         let (mut residuals, mut slopes) = (vec![0.0; predicted.len()], vec![0.0; predicted.len()]);
         self.lens(growth, weights).residuals(predicted, &mut residuals, &mut slopes);
         residuals
@@ -234,6 +243,7 @@ impl Measurements {
                 log_likelihood: account.log_likelihood,
                 growth: account.growth,
                 scatter,
+                relative_scatter: scatter * (lens.count() / dot(fit.tape.slope(0), fit.tape.slope(0))).sqrt(),
                 trend,
                 covariance: posterior.covariance.clone(),
                 constants: fit.constants(),

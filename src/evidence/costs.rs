@@ -23,6 +23,16 @@ pub(crate) const SECOND_TERM: f32 = 0.7;
 pub(crate) const FURTHER_TERM: f32 = 1.2;
 /// Thirds to sixths are rare inside a factor, where they can imitate almost anything.
 pub(super) const INNER_ODD_ROOT: f32 = 1.5;
+/// So are square roots, if less so.
+pub(super) const INNER_ROOT: f32 = 0.7;
+/// The first term of a sum is the number 1.
+pub(super) const UNIT_PIVOT: f32 = 0.8;
+/// A function inside a function.
+pub(super) const NESTED_CALL: f32 = 1.5;
+/// An angle is a column or a product such as `ω·t`, seldom a ratio or a root.
+pub(super) const UNLIKELY_ANGLE: f32 = 2.2;
+/// A group that the law already has elsewhere, to any power.
+pub(super) const REPEATED_GROUP: f32 = 1.0;
 /// A denominator that passes through zero between the rows.
 pub(super) const POLE: f64 = 3.0;
 /// A dimensionless constant is no simple number.
@@ -43,8 +53,21 @@ pub(super) fn size(variables: usize) -> f32 {
 
 /// A variable's exponent, given that it is not zero.
 pub(crate) fn exponent(exponent: Exponent) -> f32 {
-    let magnitude = match exponent.unsigned_abs() {
-        0 => return 0.0,
+    const DIVIDES: f32 = 0.35;
+    static BY_MAGNITUDE: [f32; 1024] = {
+        let (mut table, mut sixtieths) = ([0.0; 1024], 0);
+        while sixtieths < table.len() {
+            table[sixtieths] = exponent_magnitude(sixtieths);
+            sixtieths += 1;
+        }
+        table
+    };
+    BY_MAGNITUDE[usize::from(exponent.unsigned_abs()).min(BY_MAGNITUDE.len() - 1)] + DIVIDES * f32::from(exponent < 0)
+}
+
+const fn exponent_magnitude(sixtieths: usize) -> f32 {
+    match sixtieths {
+        0 => 0.0,
         60 => 0.9,
         120 => 2.1,
         30 => 3.1,
@@ -54,19 +77,18 @@ pub(crate) fn exponent(exponent: Exponent) -> f32 {
         20 | 40 | 15 | 45 => 5.6,
         300 | 360 | 150 => 5.8,
         24 | 48 | 12 | 36 | 80 | 10 => 6.8,
-        large if large % 60 == 0 => 5.8 + f32::from(large) / 400.0,
-        other if other % 30 == 0 => 6.0 + f32::from(other) / 120.0,
-        other if other % 20 == 0 || other % 15 == 0 => 6.4 + f32::from(other) / 80.0,
-        other if other % 12 == 0 || other % 10 == 0 => 7.4 + f32::from(other) / 60.0,
-        _ => 12.0,
-    };
-    magnitude + if exponent < 0 { 0.35 } else { 0.0 }
+        large if large % 60 == 0 => 5.8 + large as f32 / 400.0,
+        other if other % 30 == 0 => 6.0 + other as f32 / 120.0,
+        other if other % 20 == 0 || other % 15 == 0 => 6.4 + other as f32 / 80.0,
+        other if other % 12 == 0 || other % 10 == 0 => 7.4 + other as f32 / 60.0,
+        other => 12.0 + other as f32 / 60.0,
+    }
 }
 
 /// The kind of a factor.
 pub(crate) fn shape(shape: Shape) -> f32 {
     match shape {
-        Shape::Sum => 0.6,
+        Shape::Sum => 0.3,
         Shape::Fitted(_) => 3.0,
         Shape::Call(function) => match function {
             Function::Exp => 2.2,

@@ -6,8 +6,10 @@
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::costs;
+use crate::formula::Function;
 use crate::groups::{Exponent, HALF, Monomial, ONE, cheapest, is_real_root, times};
 use crate::law::{Factor, Shape, Space, Term};
 
@@ -78,7 +80,7 @@ impl Prior {
 
     /// The cost of a monomial among all monomials.
     pub fn monomial(&self, monomial: &Monomial) -> f32 {
-        let powers: smallvec::SmallVec<[Exponent; 12]> = monomial.powers().map(|(_, exponent)| exponent).collect();
+        let powers: SmallVec<[Exponent; 12]> = monomial.powers().map(|(_, exponent)| exponent).collect();
         let mut least: f32 = powers.iter().map(|&exponent| costs::exponent(exponent)).sum();
         if powers.len() > 1 && powers.iter().all(|exponent| exponent.abs() != ONE)
             || powers.iter().any(|e| e % ONE != 0)
@@ -113,7 +115,7 @@ impl Prior {
     fn with_pricer<T>(&self, job: impl FnOnce(&mut Pricer) -> T) -> T {
         let cache = &self.prices[rayon::current_thread_index().unwrap_or(0) % self.prices.len()];
         let mut prices = cache.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        job(&mut Pricer { prior: self, prices: &mut prices, hidden: 0, factors: smallvec::SmallVec::new() })
+        job(&mut Pricer { prior: self, prices: &mut prices, hidden: 0, groups: SmallVec::new(), factors: SmallVec::new() })
     }
 
     /// What it saves to know the dimension of this monomial, or of any other with the same.
@@ -172,14 +174,16 @@ struct Pricer<'a> {
     prior: &'a Prior,
     prices: &'a mut Prices,
     hidden: usize,
-    /// The keys of the factors met so far.
-    factors: smallvec::SmallVec<[u64; 8]>,
+    /// The groups, and the keys of the factors, met so far.
+    groups: SmallVec<[Monomial; 4]>,
+    factors: SmallVec<[u64; 8]>,
 }
 
 impl Pricer<'_> {
     fn law(&mut self, law: &Term) -> (f32, usize) {
         self.hidden = 0;
         self.factors.clear();
+        self.groups.clear();
         let cost = self.term(law, Some(self.prior.space.target()), None);
         (cost, self.hidden)
     }
@@ -201,6 +205,13 @@ impl Pricer<'_> {
         cost + costs::DIMENSION_CREDIT * log_mass.max(-cost)
     }
 
+    fn group(&mut self, group: &Monomial, cost: f32) -> f32 {
+        let (base, power) = group.primitive();
+        let repeated = self.groups.contains(&base);
+        self.groups.push(base);
+        if repeated { cost.min(costs::REPEATED_GROUP + costs::exponent(power.abs()) - costs::exponent(ONE)) } else { cost }
+    }
+
     fn hidden_constant(&mut self) -> f32 {
         self.hidden += 1;
         if self.hidden == 1 { costs::FIRST_HIDDEN } else { costs::LATER_HIDDEN }
@@ -211,9 +222,12 @@ impl Pricer<'_> {
         let space = &self.prior.space;
         let mut cost = costs::NO_MORE_FACTORS;
         cost += match required {
+            None if term.monomial.is_empty() => costs::UNIT_PIVOT,
             None => self.price(&term.monomial).cost,
             Some(required) if space.lattice.is_dimensionless(&(term.lead() - required)) => {
-                self.among_its_dimension(&term.monomial, beside.filter(|_| term.factors.is_empty()))
+                let beside = beside.filter(|_| term.factors.is_empty());
+                let cost = self.among_its_dimension(&term.monomial, beside);
+                beside.map_or(cost, |beside| self.group(&(term.monomial - *beside), cost))
             }
             Some(_) => self.price(&term.monomial).cost + self.hidden_constant(),
         };
@@ -236,12 +250,30 @@ impl Pricer<'_> {
             cost += if count == 1 { costs::SECOND_TERM } else { costs::FURTHER_TERM };
             cost += self.term(term, Some(required), beside) - order(count);
         }
-        let odd_roots = factor.terms.iter().flat_map(|term| term.monomial.powers()).filter(|(_, e)| e % HALF != 0);
-        cost += costs::INNER_ODD_ROOT * odd_roots.count() as f32;
+        cost += oddities(factor);
         let repeated = self.factors.contains(&key);
         self.factors.push(key);
         if repeated { cost.min(costs::REPEATED_FACTOR) } else { cost }
     }
+}
+
+/// What imitates almost anything, and so is less often meant than its length says.
+fn oddities(factor: &Factor) -> f32 {
+    let mut cost = 0.0;
+    for term in &factor.terms {
+        let exponents = || term.monomial.powers().map(|(_, exponent)| exponent);
+        cost += costs::INNER_ODD_ROOT * exponents().filter(|e| e % HALF != 0).count() as f32;
+        cost += costs::INNER_ROOT * f32::from(exponents().any(|e| e % ONE != 0));
+        if let Shape::Call(function) = factor.shape {
+            let is_call = |inner: &Factor| inner.shape != Shape::Sum;
+            let mut is_nested = false;
+            term.walk(&mut |inner| is_nested |= inner.factors.iter().any(is_call));
+            let is_wave = matches!(function, Function::Sin | Function::Cos | Function::Tan);
+            let is_angle = exponents().chain(term.factors.iter().map(|inner| inner.power)).all(|e| e == ONE) && !is_nested;
+            cost += costs::NESTED_CALL * f32::from(is_nested) + costs::UNLIKELY_ANGLE * f32::from(is_wave && !is_angle);
+        }
+    }
+    cost
 }
 
 /// `log(earlier + 1)`: summed over a list, the logarithm of the number of its orders.

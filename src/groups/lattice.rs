@@ -40,6 +40,8 @@ fn exact(sixtieths: f64) -> Option<Exponent> {
 #[derive(Debug, Clone)]
 pub(crate) struct Lattice {
     dimensions: Vec<Dimension>,
+    /// For each variable, the first one of the same dimension.
+    kinds: Vec<Option<usize>>,
     /// The dimension matrix, a row for each base.
     matrix: Vec<[f64; MOST_VARIABLES]>,
     /// Monomials of a required dimension.
@@ -71,7 +73,8 @@ impl Lattice {
         let of_target = of_target.filter(|_| rest.iter().all(|row| row[inputs].abs() < TOLERANCE));
         let varying: Vec<usize> = (0..inputs).filter(|&variable| varies[variable]).collect();
         let unconstrained = Chart { coupling: vec![Vec::new(); varying.len()], free: varying, bound: Vec::new() };
-        Self { dimensions, matrix, coherent: Chart { free, bound, coupling }, unconstrained, of_target }
+        let kinds = dimensions.iter().map(|own| dimensions.iter().position(|other| other == own)).collect();
+        Self { dimensions, kinds, matrix, coherent: Chart { free, bound, coupling }, unconstrained, of_target }
     }
 
     pub fn is_dimensionless(&self, monomial: &Monomial) -> bool {
@@ -86,7 +89,7 @@ impl Lattice {
     }
 
     pub fn same_dimension(&self, a: usize, b: usize) -> bool {
-        self.dimensions[a] == self.dimensions[b]
+        self.kinds[a] == self.kinds[b]
     }
 }
 

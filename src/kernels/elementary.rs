@@ -7,30 +7,29 @@ use super::{Function, WIDEST_LANES, lanes};
 /// `out[i] = body(out[i], a[i], …)`, a vector at a time.
 macro_rules! each {
     ($simd:ident, |$old:ident in $out:ident $(, $name:ident in $input:ident)*| $body:expr) => {{
-        let width = S::f64s::LEN;
-        for (block, chunk) in $out.chunks_mut(width).enumerate() {
-            let _start = block * width;
-            let $old = load($simd, chunk);
-            $(let $name = load($simd, &$input[_start.._start + chunk.len()]);)*
-            let new: S::f64s = $body;
-            if chunk.len() == width {
-                new.store_slice(chunk);
-            } else {
-                chunk.copy_from_slice(&new.as_slice()[..chunk.len()]);
-            }
+        let (width, len) = (S::f64s::LEN, $out.len());
+        $(let $input = &$input[..len];)*
+        let mut at = 0;
+        while at + width <= len {
+            let $old = S::f64s::from_slice($simd, &$out[at..at + width]);
+            $(let $name = S::f64s::from_slice($simd, &$input[at..at + width]);)*
+            $body.store_slice(&mut $out[at..at + width]);
+            at += width;
+        }
+        if at < len {
+            let $old = S::f64s::from_slice($simd, &padded(&$out[at..])[..width]);
+            $(let $name = S::f64s::from_slice($simd, &padded(&$input[at..])[..width]);)*
+            $out[at..].copy_from_slice(&$body.as_slice()[..len - at]);
         }
     }};
 }
 
-/// Pads a short chunk with zeros.
-#[inline(always)]
-fn load<S: Simd>(simd: S, chunk: &[f64]) -> S::f64s {
-    if chunk.len() == S::f64s::LEN {
-        return S::f64s::from_slice(simd, chunk);
-    }
+/// The end of a column that does not fill a vector, and zeros.
+#[cold]
+fn padded(rest: &[f64]) -> [f64; WIDEST_LANES] {
     let mut padded = [0.0; WIDEST_LANES];
-    padded[..chunk.len()].copy_from_slice(chunk);
-    S::f64s::from_slice(simd, &padded[..S::f64s::LEN])
+    padded[..rest.len()].copy_from_slice(rest);
+    padded
 }
 
 /// Declares a function that picks its instructions at run time. The body sees the token as `$simd`.
@@ -78,15 +77,15 @@ kernel! {
 }
 
 kernel! {
-    /// `out = carried · power · f′(x)/f(x)`, or 0 where that is not finite. No function means `f(x) = x`.
-    fn times_log_slope(simd, function: Option<Function>, power: f64, x: &[f64], carried: &[f64], out: &mut [f64]) {
+    /// `out = above · power · f′(x)/f(x)`, or 0 where that is not finite. No function means `f(x) = x`.
+    fn times_log_slope(simd, function: Option<Function>, power: f64, arguments: &[f64], above: &[f64], out: &mut [f64]) {
         let one = S::f64s::splat(simd, 1.0);
         if let Some(inner @ (Function::Asin | Function::Acos | Function::Atan | Function::Log1p)) = function {
-            out.copy_from_slice(x);
+            out.copy_from_slice(arguments);
             apply(inner, out);
         }
-        each!(simd, |f in out, x in x, carried in carried| {
-            let (above, below) = match function {
+        each!(simd, |f in out, x in arguments, carried in above| {
+            let (over, under) = match function {
                 None | Some(Function::Abs) => (one, x),
                 Some(Function::Sign) => (one * 0.0, one),
                 Some(Function::Exp) => (one, one),
@@ -103,7 +102,7 @@ kernel! {
                 Some(Function::Cosh) => (lanes::tanh(simd, x), one),
                 Some(Function::Tanh) => (one * 2.0, lanes::sinh(simd, x * 2.0)),
             };
-            let slope = carried * power * above / below;
+            let slope = carried * power * over / under;
             slope.is_finite().select(slope, one * 0.0)
         });
     }
@@ -165,11 +164,13 @@ kernel! {
 kernel! {
     /// The dot product.
     fn dot(simd, a: &[f64], b: &[f64]) -> f64 {
-        let mut sum = S::f64s::splat(simd, 0.0);
-        for (a, b) in a.chunks(S::f64s::LEN).zip(b.chunks(S::f64s::LEN)) {
-            sum = load(simd, a).mul_add(load(simd, b), sum);
+        let (width, b) = (S::f64s::LEN, &b[..a.len()]);
+        let (mut sum, mut at) = (S::f64s::splat(simd, 0.0), 0);
+        while at + width <= a.len() {
+            sum = S::f64s::from_slice(simd, &a[at..at + width]).mul_add(S::f64s::from_slice(simd, &b[at..at + width]), sum);
+            at += width;
         }
-        sum.reduce_sum()
+        (at..a.len()).fold(sum.reduce_sum(), |sum, k| sum + a[k] * b[k])
     }
 }
 

@@ -184,12 +184,13 @@ fn pass<S: Simd, const SQUARE: bool>(
 ) -> [[S::f32s; PASS]; 2] {
     let width = S::f32s::LEN;
     let mut sums = [[S::f32s::splat(simd, 0.0); PASS]; 2];
-    for (row, columns) in block.iter().zip(columns) {
-        for (sums, values) in sums.iter_mut().zip(row[lane..lane + 2 * width].chunks_exact(width)) {
-            let values = S::f32s::from_slice(simd, values);
+    let columns = &columns[..block.len()];
+    for row in 0..block.len() {
+        for (half, sums) in sums.iter_mut().enumerate() {
+            let values = S::f32s::from_slice(simd, &block[row][lane + half * width..][..width]);
             for k in 0..PASS {
                 let values = if SQUARE && k == 0 { values * values } else { values };
-                sums[k] = values.mul_add(columns[k], sums[k]);
+                sums[k] = values.mul_add(columns[row][k], sums[k]);
             }
         }
     }

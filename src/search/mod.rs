@@ -2,6 +2,7 @@
 
 pub(crate) mod basis;
 mod board;
+mod denoise;
 mod dictionary;
 mod factor_scan;
 mod forms;

@@ -2,11 +2,13 @@
 
 use std::hash::{Hash, Hasher};
 
+use rand::RngExt;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::worker::Harvest;
 use crate::evidence::Scored;
 use crate::law::Term;
+use crate::run::random;
 
 /// A law leaves the pool when this many are both shorter and closer.
 const DEPTH: usize = 40;
@@ -19,6 +21,8 @@ const PER_SIMILAR_VISIT: f32 = 0.5;
 const PER_EXTRA_NAT: f32 = 0.25;
 /// And a nat of length in any case, since a short law has fewer terms to edit.
 const PER_NAT: f32 = 0.12;
+/// The seed moves a law's turn by up to this much, so that other seeds take other paths.
+const LUCK: f32 = 3.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Member {
@@ -27,6 +31,7 @@ pub(super) struct Member {
     /// How many members are both shorter and closer.
     pub beaten_by: usize,
     skeleton: u64,
+    luck: f32,
 }
 
 #[derive(Debug, Default)]
@@ -36,6 +41,7 @@ pub(super) struct Pool {
     /// For each member, the misfit that a law of its length must beat to enter.
     bars: Vec<f64>,
     attempts: FxHashSet<u64>,
+    seed: u64,
     visits: FxHashMap<u64, u32>,
     skeleton_visits: FxHashMap<u64, u32>,
 }
@@ -51,6 +57,10 @@ fn skeleton(law: &Term) -> u64 {
 }
 
 impl Pool {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, ..Self::default() }
+    }
+
     pub fn has_tried(&self, attempt: u64) -> bool {
         self.attempts.contains(&attempt)
     }
@@ -65,7 +75,8 @@ impl Pool {
         for harvest in harvests {
             self.attempts.extend(harvest.attempts);
             for (key, scored) in harvest.laws {
-                let member = Member { key, skeleton: skeleton(&scored.law), scored, beaten_by: 0 };
+                let luck = random(self.seed, key).random_range(0.0..LUCK);
+                let member = Member { key, luck, skeleton: skeleton(&scored.law), scored, beaten_by: 0 };
                 let place = *places.entry(key).or_insert(self.members.len());
                 match self.members.get_mut(place) {
                     Some(old) if old.scored.total <= member.scored.total + 0.01 => {}
@@ -115,6 +126,7 @@ impl Pool {
                 + PER_VISIT * self.visits(member.key).pow(2) as f32
                 + PER_SIMILAR_VISIT * similar as f32
                 + PER_EXTRA_NAT * (member.scored.complexity - best.scored.complexity).max(0.0)
+                + member.luck
                 + PER_NAT * member.scored.complexity
         };
         let by_turn = || self.members.iter().map(|member| (turn(member), member)).min_by(|a, b| a.0.total_cmp(&b.0));

@@ -25,6 +25,9 @@ const LIBRARIES: [(f64, usize); 4] = [(0.0, 3_000), (1.5e7, 24_000), (2.5e8, 130
 const PARENTS: usize = 4;
 /// Laws assessed on all rows after one round.
 const PROMOTED: usize = 12;
+/// Fewer where they have this many rows between them, and only one once that has taken this share of the work.
+const PROMOTED_ROWS: usize = 24_000;
+const BOARD_SHARE: f64 = 0.3;
 
 pub(super) struct Search<'a> {
     prior: &'a Prior,
@@ -38,6 +41,7 @@ pub(super) struct Search<'a> {
     pool: Pool,
     board: Board,
     work: f64,
+    board_work: f64,
     /// The work done when the best law last changed, and when the lens did.
     improved_at: f64,
     focused_at: f64,
@@ -57,12 +61,13 @@ impl<'a> Search<'a> {
             measurements,
             control,
             deadline: settings.time_limit.and_then(|limit| start.checked_add(limit)),
-            view: View::new(measurements),
+            view: View::new(measurements, settings.seed),
             library: None,
             libraries_built: 0,
-            pool: Pool::default(),
+            pool: Pool::new(settings.seed),
             board: Board::default(),
             work: 0.0,
+            board_work: 0.0,
             improved_at: 0.0,
             focused_at: 0.0,
         }
@@ -128,13 +133,15 @@ impl<'a> Search<'a> {
     /// Takes the lens from the best law, ever more seldom, and starts again from the pool's better laws.
     fn refocus(&mut self) -> Option<Vec<Task>> {
         const KEPT_DEPTH: usize = 6;
-        let best = self.board.best().filter(|_| self.libraries_built > 0 && self.work >= 2.0 * self.focused_at)?;
-        self.view.follow(best, self.measurements).then_some(())?;
+        let best = self.board.best().filter(|_| self.libraries_built > 0 && self.work >= 1.5 * self.focused_at)?;
+        let (is_new, work) = self.view.follow(best, self.measurements);
+        self.work += work;
+        is_new.then_some(())?;
         self.focused_at = self.work;
         self.board.forget_scores();
         let mut tasks: Vec<Task> = self.pool.restart(KEPT_DEPTH).into_iter().map(Task::fit).collect();
         tasks.extend(tasks::power_laws());
-        tasks.extend(tasks::from_scratch(self.library_size()));
+        tasks.extend(tasks::from_scratch(self.library_size().min(LIBRARIES[1].1)));
         Some(tasks)
     }
 
@@ -147,7 +154,10 @@ impl<'a> Search<'a> {
         self.work += harvests.iter().map(|harvest| harvest.work as f64).sum::<f64>();
         self.pool.merge(harvests);
         let before = self.board.best().map(|best| best.log_evidence);
-        self.work += self.board.promote(&self.pool, PROMOTED, self.measurements, &self.prior.space) as f64;
+        let count = if self.board_work <= BOARD_SHARE * self.work { PROMOTED } else { 1 };
+        let count = count.min(2 + PROMOTED_ROWS / self.measurements.rows.count);
+        let work = self.board.promote(&self.pool, count, self.measurements, &self.prior.space) as f64;
+        (self.work, self.board_work) = (self.work + work, self.board_work + work);
         if self.board.best().map(|best| best.log_evidence - 0.5) > before {
             self.improved_at = self.work;
         }
@@ -178,17 +188,17 @@ impl<'a> Search<'a> {
     /// Whether the best law has stood for as long as a better one would have taken to find. That is
     /// longer for a long law, which has more rivals, and for a large scatter, which could hide more.
     fn is_settled(&self) -> bool {
-        self.board.best().is_some_and(|best| self.work - self.improved_at >= self.settings.effort * patience(best))
+        self.board.best().is_some_and(|best| self.work - self.improved_at >= self.settings.effort * patience(best, self.measurements))
     }
 }
 
-fn patience(best: &Assessed) -> f64 {
+fn patience(best: &Assessed, measurements: &Measurements) -> f64 {
     const SHORT_LAW: f64 = 12.0;
     let length = f64::from(best.complexity) - SHORT_LAW;
-    if best.scatter <= 10.0 * ARITHMETIC && best.growth.knee.is_finite() {
+    if best.relative_scatter <= 30.0 * ARITHMETIC {
         return if best.law.factors.is_empty() { 0.0 } else { (1e6 * (length / 7.0).exp()).min(4e8) };
     }
-    let scatter = if best.growth.is_relative { best.scatter } else { 0.1 };
+    let scatter = best.relative_scatter * (30.0 / measurements.rows.count as f64).sqrt().min(1.0);
     let trend = if best.trend.gain > 0.0 { 30.0 } else { 1.0 };
-    3e7 * (length / 4.0).exp().max(0.5) * (scatter / 0.025).powi(2).max(1.0) * trend
+    (3e7 * (length / 4.0).exp().max(0.5) + 5e3 * measurements.rows.count as f64) * (scatter / 0.025).powi(2).max(1.0) * trend
 }
