@@ -120,7 +120,7 @@ pub(super) fn conclude(
     seeds: Vec<u64>,
 ) -> Result<FitResult> {
     let sample = &selected.sample;
-    let belief = belief(sample, outcome);
+    let belief = belief(sample, outcome)?;
     let contest = if options.monomial { Contest::Error } else { Contest::Evidence };
     let filters = four_filters(&outcome.laws, sample, contest, 0)?;
     let judged = outcome.laws.iter().zip(&belief.probabilities).zip(filters);

@@ -16,7 +16,7 @@ const MIXED_KNEES: usize = 4;
 /// The prior costs, in nats, of the kinds of spread.
 const RELATIVE_COST: f64 = 0.7;
 const ABSOLUTE_COST: f64 = 1.2;
-const MIXED_COST: f64 = 2.8;
+const MIXED_COST: f64 = 4.0;
 /// Fits stop when a step promises less than this many nats.
 const NATS: f64 = 0.01;
 const STEPS: usize = 20;
@@ -71,6 +71,9 @@ pub(crate) struct Assessed {
     pub scatter: f64,
     /// The same, as a share of the law's values.
     pub relative_scatter: f64,
+    pub has_tails: bool,
+    /// The share of rows that hardly count.
+    pub discounted: f64,
     pub trend: Trend,
     /// Of the logarithms of the free numbers.
     pub covariance: Vec<f64>,
@@ -87,6 +90,8 @@ pub(crate) struct Account {
     pub residuals: Vec<f64>,
     pub variance: f64,
     pub has_tails: bool,
+    /// The share of rows that hardly count.
+    pub discounted: f64,
     log_likelihood: f64,
 }
 
@@ -98,11 +103,13 @@ impl Measurements {
         sizes.sort_unstable_by(f64::total_cmp);
         let at = |share: f64| sizes.get((share * sizes.len() as f64) as usize).or(sizes.last()).copied().unwrap_or(1.0);
         // Squares of the knee must stay in range.
-        let least = 1e-120 * at(1.0);
+        let least = 1e-140;
         let (low, high) = (at(0.05).max(least), at(0.9).max(least));
         let growth = |knee: f64, cost: f64, is_relative: bool| {
-            let widths: Vec<f64> =
-                target.iter().map(|y| if knee.is_finite() { (y * y + knee * knee).sqrt() } else { 1.0 }).collect();
+            let widths: Vec<f64> = target
+                .iter()
+                .map(|y| if knee.is_finite() { y.abs().max((y * y + knee * knee).min(f64::MAX).sqrt()) } else { 1.0 })
+                .collect();
             let rounded = median(target.iter().zip(&widths).map(|(&y, width)| rounding(y) / width).collect());
             let unit = if knee.is_finite() { (at(1.0) / knee).min(1.0) } else { at(1.0) };
             let (mut logs, middle) = (widths, median(target.to_vec()));
@@ -117,13 +124,17 @@ impl Measurements {
         growths.extend(
             (0..knees).map(|k| growth(low * (high / low).powf((k as f64 + 0.5) / knees as f64), MIXED_COST, false)),
         );
-        let ranks = ranks(&rows);
+        let ranks = ranks(&rows.inputs, rows.count);
         let neighbours = Neighbours::new(&ranks, rows.count);
         Self { unit_weights: rows.unit_weights(), rows, growths, ranks, bars, neighbours }
     }
 
     fn lens<'a>(&'a self, growth: &Growth, weights: &'a [f64]) -> Lens<'a> {
         Lens { rows: &self.rows, target: &self.rows.target, knee: growth.knee, weights, floor: growth.floor }
+    }
+
+    pub fn has_error_bars(&self) -> bool {
+        self.bars.target.is_some()
     }
 
     /// The spread to assume before any law is known: relative, unless the target passes through zero.
@@ -197,9 +208,10 @@ impl Measurements {
             tails = scatter.heavy();
         }
         let Tails { log_likelihood, variance, shares } = tails;
+        let discounted = shares.iter().flatten().filter(|&&share| share < 0.25).count() as f64 / self.rows.count as f64;
         weights.iter_mut().zip(shares.iter().flatten()).for_each(|(weight, share)| *weight *= share.sqrt());
         let log_likelihood = log_likelihood + growth.log_jacobian;
-        Account { growth, weights, residuals, variance, has_tails: shares.is_some(), log_likelihood }
+        Account { growth, weights, residuals, variance, has_tails: shares.is_some(), discounted, log_likelihood }
     }
 
     /// Fits the noise model and the constants in turn, until neither moves.
@@ -243,6 +255,8 @@ impl Measurements {
                 log_likelihood: account.log_likelihood,
                 growth: account.growth,
                 scatter,
+                discounted: account.discounted,
+                has_tails: account.has_tails,
                 relative_scatter: scatter * (lens.count() / dot(fit.tape.slope(0), fit.tape.slope(0))).sqrt(),
                 trend,
                 covariance: posterior.covariance.clone(),

@@ -35,8 +35,15 @@ pub(super) const UNLIKELY_ANGLE: f32 = 2.2;
 pub(super) const REPEATED_GROUP: f32 = 1.0;
 /// A denominator that passes through zero between the rows.
 pub(super) const POLE: f64 = 3.0;
+/// A function whose argument stays near zero, where it is a line or a parabola like any other.
+/// Whoever measures a law that has one takes it through its bend.
+pub(super) const UNBENT: f64 = 3.0;
+/// The first term under a root is subtracted.
+pub(super) const NEGATIVE_PIVOT: f32 = 1.5;
+/// A simple number that the law already has elsewhere.
+pub(super) const REPEATED_NUMBER: f64 = 1.3;
 /// A dimensionless constant is no simple number.
-pub(super) const NOT_SIMPLE: f64 = 1.3;
+pub(super) const NOT_SIMPLE: f64 = 2.0;
 /// The prior of a fitted constant is flat over this many nats of its logarithm.
 pub(super) const LOG_WIDTH: f64 = 6.0;
 /// What a fitted constant typically costs; it stands for the true cost where laws are compared by size.
@@ -74,9 +81,9 @@ const fn exponent_magnitude(sixtieths: usize) -> f32 {
         180 => 3.6,
         240 => 4.2,
         90 => 4.6,
-        20 | 40 | 15 | 45 => 5.6,
+        20 | 40 | 15 | 45 => 6.0,
         300 | 360 | 150 => 5.8,
-        24 | 48 | 12 | 36 | 80 | 10 => 6.8,
+        24 | 48 | 12 | 36 | 80 | 10 => 7.1,
         large if large % 60 == 0 => 5.8 + large as f32 / 400.0,
         other if other % 30 == 0 => 6.0 + other as f32 / 120.0,
         other if other % 20 == 0 || other % 15 == 0 => 6.4 + other as f32 / 80.0,

@@ -192,7 +192,8 @@ impl Fit {
         }
         cholesky(precision, count).then_some(())?;
         let mut covariance = vec![0.0; count * count];
-        let mut cost = self.snap_cost + costs::POLE * self.tape.poles() as f64;
+        let mut cost =
+            self.snap_cost + costs::POLE * self.tape.poles() as f64 + costs::UNBENT * self.tape.unbent_functions();
         for (k, free) in self.free.iter().enumerate() {
             covariance[k * count + k] = 1.0;
             solve(precision, &mut covariance[k * count..][..count]);
@@ -211,7 +212,7 @@ impl Fit {
     pub fn snap(&mut self, posterior: &Posterior, margin: impl Fn(usize) -> f64) -> bool {
         let count = self.free.len();
         let mut covariance = posterior.covariance.clone();
-        let mut snapped = vec![false; count];
+        let (mut snapped, mut repeats) = (vec![false; count], Vec::new());
         loop {
             let mut best: Option<(f64, usize, Priced, f64)> = None;
             for (k, free) in self.free.iter().enumerate().filter(|(k, _)| !snapped[*k]) {
@@ -219,9 +220,9 @@ impl Fit {
                 let variance = covariance[k * count + k].max(1e-30);
                 let width = (costs::LOG_WIDTH / (std::f64::consts::TAU * variance).sqrt()).ln();
                 let free_cost = costs::NOT_SIMPLE + costs::magnitude(log) + width - margin(term);
-                for simple in SIMPLE_NUMBERS.iter() {
+                for simple in repeats.iter().chain(SIMPLE_NUMBERS.iter()) {
                     let bar = best.map_or(0.0, |best| best.0);
-                    if free_cost - simple.cost <= bar {
+                    if free_cost - simple.cost <= bar && simple.cost > costs::REPEATED_NUMBER {
                         break;
                     }
                     let gain = free_cost - simple.cost - (simple.log - log).powi(2) / (2.0 * variance);
@@ -244,6 +245,9 @@ impl Fit {
             }
             self.snap_cost += simple.cost;
             snapped[k] = true;
+            repeats.extend(
+                (simple.cost > costs::REPEATED_NUMBER).then_some(Priced { cost: costs::REPEATED_NUMBER, ..simple }),
+            );
         }
         let mut flags = snapped.iter();
         self.free.retain(|_| flags.next() == Some(&false));

@@ -1,7 +1,5 @@
 //! Whether rows with similar inputs have similar residuals, which independent noise never does.
 
-use crate::law::Rows;
-
 /// A row's neighbour is the nearest of this many rows before it along the space-filling order.
 const LOOK_BACK: usize = 32;
 /// The prior cost, in nats, of saying that the residuals hold a smooth trend.
@@ -21,22 +19,26 @@ pub(crate) struct Trend {
 }
 
 /// Each varying input as ranks from 0 to 1, so that neither units nor skew shape the distances.
-pub(crate) fn ranks(rows: &Rows) -> Vec<Vec<f64>> {
-    let rank = |column: &Vec<f64>| {
-        let mut sorted: Vec<(f64, usize)> = column[..rows.count].iter().copied().zip(0..).collect();
+pub(super) fn ranks(columns: &[impl AsRef<[f64]>], count: usize) -> Vec<Vec<f64>> {
+    let rank = |column: &[f64]| {
+        let mut sorted: Vec<(f64, usize)> = column[..count].iter().copied().zip(0..).collect();
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut ranks, mut below) = (vec![0.0; rows.len()], 0);
+        let (mut ranks, mut below) = (vec![0.0; count], 0);
         for tied in sorted.chunk_by(|a, b| a.0 == b.0) {
-            tied.iter().for_each(|&(_, row)| ranks[row] = (below as f64 + 0.5 * tied.len() as f64) / rows.count as f64);
+            tied.iter().for_each(|&(_, row)| ranks[row] = (below as f64 + 0.5 * tied.len() as f64) / count as f64);
             below += tied.len();
         }
-        (sorted[0].0 != sorted[rows.count - 1].0).then_some(ranks)
+        (sorted.first()?.0 != sorted[count - 1].0).then_some(ranks)
     };
-    rows.inputs.iter().filter_map(rank).collect()
+    columns.iter().filter_map(|column| rank(column.as_ref())).collect()
 }
 
 impl Neighbours {
-    pub fn new(ranks: &[Vec<f64>], count: usize) -> Self {
+    pub fn of_columns(columns: &[&[f64]], count: usize) -> Self {
+        Self::new(&ranks(columns, count), count)
+    }
+
+    pub(super) fn new(ranks: &[Vec<f64>], count: usize) -> Self {
         // Rows arrive sorted by the target, and that order must not decide among tied inputs.
         let mut order: Vec<usize> = (0..count).collect();
         order.sort_by_cached_key(|&row| (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
@@ -80,7 +82,7 @@ impl Neighbours {
 fn split(rows: &mut [usize], ranks: &[Vec<f64>], depth: usize) {
     if rows.len() > 1 {
         let column = &ranks[depth % ranks.len()];
-        rows.sort_by(|&a, &b| column[a].total_cmp(&column[b]));
+        rows.select_nth_unstable_by(rows.len() / 2, |&a, &b| column[a].total_cmp(&column[b]));
         let (low, high) = rows.split_at_mut(rows.len() / 2);
         split(low, ranks, depth + 1);
         split(high, ranks, depth + 1);

@@ -94,7 +94,18 @@ impl Prior {
         self.supports[powers.len()] + least
     }
 
+    /// The steps are whole or half, so from odd exponents they would miss the plain rivals.
     fn log_mass(&self, monomial: &Monomial, cost: f32) -> f32 {
+        let chart = &self.space.lattice.coherent;
+        let whole = |all: Monomial, &variable: &usize| all + Monomial::of(variable, monomial[variable] / ONE * ONE);
+        let plain =
+            chart.complete(monomial, &chart.free.iter().fold(Monomial::EMPTY, whole)).filter(|plain| plain != monomial);
+        let from_plain = plain.map_or(f32::MIN, |plain| self.log_mass_around(&plain, self.monomial(&plain)));
+        self.log_mass_around(monomial, cost).max(from_plain)
+    }
+
+    /// Goes downhill to a cheap monomial, and sums over its neighbours.
+    fn log_mass_around(&self, monomial: &Monomial, cost: f32) -> f32 {
         let (mut centre, mut least) = (*monomial, cost);
         loop {
             let (mut mass, mut best) = (1.0, (centre, least));
@@ -115,7 +126,13 @@ impl Prior {
     fn with_pricer<T>(&self, job: impl FnOnce(&mut Pricer) -> T) -> T {
         let cache = &self.prices[rayon::current_thread_index().unwrap_or(0) % self.prices.len()];
         let mut prices = cache.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        job(&mut Pricer { prior: self, prices: &mut prices, hidden: 0, groups: SmallVec::new(), factors: SmallVec::new() })
+        job(&mut Pricer {
+            prior: self,
+            prices: &mut prices,
+            hidden: 0,
+            groups: SmallVec::new(),
+            factors: SmallVec::new(),
+        })
     }
 
     /// What it saves to know the dimension of this monomial, or of any other with the same.
@@ -209,7 +226,11 @@ impl Pricer<'_> {
         let (base, power) = group.primitive();
         let repeated = self.groups.contains(&base);
         self.groups.push(base);
-        if repeated { cost.min(costs::REPEATED_GROUP + costs::exponent(power.abs()) - costs::exponent(ONE)) } else { cost }
+        if repeated {
+            cost.min(costs::REPEATED_GROUP + costs::exponent(power.abs()) - costs::exponent(ONE))
+        } else {
+            cost
+        }
     }
 
     fn hidden_constant(&mut self) -> f32 {
@@ -259,7 +280,8 @@ impl Pricer<'_> {
 
 /// What imitates almost anything, and so is less often meant than its length says.
 fn oddities(factor: &Factor) -> f32 {
-    let mut cost = 0.0;
+    let is_subtracted = factor.shape == Shape::Sum && factor.terms[0].coefficient < 0.0;
+    let mut cost = costs::NEGATIVE_PIVOT * f32::from(is_subtracted);
     for term in &factor.terms {
         let exponents = || term.monomial.powers().map(|(_, exponent)| exponent);
         cost += costs::INNER_ODD_ROOT * exponents().filter(|e| e % HALF != 0).count() as f32;
@@ -269,7 +291,8 @@ fn oddities(factor: &Factor) -> f32 {
             let mut is_nested = false;
             term.walk(&mut |inner| is_nested |= inner.factors.iter().any(is_call));
             let is_wave = matches!(function, Function::Sin | Function::Cos | Function::Tan);
-            let is_angle = exponents().chain(term.factors.iter().map(|inner| inner.power)).all(|e| e == ONE) && !is_nested;
+            let is_angle =
+                exponents().chain(term.factors.iter().map(|inner| inner.power)).all(|e| e == ONE) && !is_nested;
             cost += costs::NESTED_CALL * f32::from(is_nested) + costs::UNLIKELY_ANGLE * f32::from(is_wave && !is_angle);
         }
     }

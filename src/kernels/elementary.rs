@@ -143,11 +143,12 @@ kernel! {
         simd, knee: f64, predicted: &[f64], observed: &[f64], weights: &[f64], residuals: &mut [f64], slopes: &mut [f64]
     ) {
         let knee = S::f64s::splat(simd, knee);
-        each!(simd, |_old in slopes, f in predicted| f.mul_add(f, knee * knee).sqrt());
+        each!(simd, |_old in slopes, f in predicted| lanes::hypot::<S>(f, knee));
         each!(simd, |_old in residuals, f in predicted, y in observed, root in slopes, weight in weights| {
-            let (of_f, of_y) = (f.abs() + root, y.abs() + y.mul_add(y, knee * knee).sqrt());
+            let (of_f, of_y) = (f.abs() + root, y.abs() + lanes::hypot::<S>(y, knee));
             let same_side = f.simd_lt(0.0) ^ y.simd_ge(0.0);
             let ratio = same_side.select(of_f, of_f * of_y) / same_side.select(of_y, knee * knee);
+            let ratio = (ratio.is_infinite() & f.is_finite()).select(S::f64s::splat(simd, f64::MAX), ratio);
             lanes::log_abs(simd, ratio) * f.simd_lt(0.0).select(-weight, weight)
         });
         each!(simd, |root in slopes, weight in weights| weight / root);

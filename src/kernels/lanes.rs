@@ -110,3 +110,10 @@ pub(super) fn cosh<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     let e = exp(simd, x.abs());
     (e + e.recip()) * 0.5
 }
+
+/// `√(x² + small²)`, also where `x²` overflows.
+#[inline(always)]
+pub(super) fn hypot<S: Simd>(x: S::f64s, small: S::f64s) -> S::f64s {
+    let root = x.mul_add(x, small * small).sqrt();
+    root.is_infinite().select(x.abs(), root)
+}

@@ -192,6 +192,14 @@ impl Tape {
         }
     }
 
+    /// How many functions never leave the neighbourhood of zero, counting a near miss in part.
+    pub fn unbent_functions(&self) -> f64 {
+        const BEND: f64 = 1.5;
+        let bends = |node: &usize| matches!(self.nodes[*node].kind, Kind::Factor { function: Some(f), .. } if !matches!(f, Function::Log | Function::Abs));
+        let reach = |node: usize| self.argument(node).iter().fold(0.0, |most, x| x.abs().max(most));
+        (0..self.nodes.len()).filter(bends).map(|node| (BEND - reach(node)).clamp(0.0, 1.0)).sum()
+    }
+
     /// How many denominators pass through zero between the rows.
     pub fn poles(&self) -> usize {
         let crosses = |values: &[f64]| values.iter().any(|&x| x > 0.0) && values.iter().any(|&x| x < 0.0);

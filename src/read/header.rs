@@ -265,7 +265,9 @@ fn in_brackets(header: &str, context: &Context) -> Option<Cut> {
         if is_index || is_name || text.is_empty() || (!is_square && (is_argument || in_expression)) {
             return None;
         }
-        let label = format!("{} {}", before.trim_end_matches([' ', '/', ',', '_']), after.trim()).trim().to_owned();
+        // In `L_[cm]` the underscore only joins; in `g_ [1]` it is part of the name.
+        let before = before.strip_suffix('_').unwrap_or(before);
+        let label = format!("{} {}", before.trim_end_matches([' ', '/', ',']), after.trim()).trim().to_owned();
         // A scale after the unit multiplies it. Before it, `D×10^9 [m^2/s]` may as well divide.
         let (label, text) = match after.trim() {
             scale if scale.starts_with(['×', 'x', '*', '·']) && has_scale(scale) => {

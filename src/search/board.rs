@@ -35,7 +35,11 @@ impl Board {
         let Some(top) = ranked.first().map(|member| member.scored.total) else { return 0 };
         let is_new =
             |member: &&Member| self.assessed.get(&member.key).is_none_or(|&old| member.scored.total < old - 1.0);
-        let contends = |member: &&Member| member.scored.total < top + CONTENDS || member.beaten_by == 0;
+        let contends = |member: &&Member| {
+            member.scored.total < top + CONTENDS
+                || member.beaten_by == 0
+                || member.scored.law.factors.is_empty() && member.beaten_by < 4
+        };
         let chosen: Vec<&Member> = ranked.into_iter().filter(contends).filter(is_new).take(count).collect();
         let assess =
             |member: &&Member| measurements.assess(member.scored.law.clone(), member.scored.structure, space, |_| 0.0);

@@ -13,6 +13,7 @@ mod outcome;
 mod pool;
 mod power_laws;
 mod problem;
+mod refinement;
 mod regression;
 mod rewrites;
 mod rounding;
@@ -129,7 +130,8 @@ fn search_here(sample: &Sample, settings: &Settings, control: &Control) -> Resul
     }
     let prior = Prior::new(problem.space.clone());
     let compared = problem.measurements(COMPARED_ROWS);
-    let (board, stop) = Search::new(&prior, &compared, settings, control, start).run();
+    let (mut board, stop) = Search::new(&prior, &compared, settings, control, start).run();
+    refinement::lead_with_the_law(&mut board, &compared);
     let all = (problem.order.len() > COMPARED_ROWS).then(|| problem.measurements(usize::MAX));
     let all = all.as_ref().unwrap_or(&compared);
     let constant = outcome::constant_law(all, &problem, &prior);

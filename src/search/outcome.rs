@@ -89,7 +89,9 @@ fn found(law: &Assessed, all: &Measurements, problem: &Problem) -> Found {
     let (count, scale) = (all.rows.count, problem.scale(problem.space.inputs));
     let predicted = Tape::evaluate(&law.law, &all.rows);
     let account = all.account(&law.law, &predicted, law.constants, false);
-    let far = Noise::outlier_distance(count) * account.variance.sqrt();
+    // The last typed digit can be ten times coarser on one row than on another.
+    let rounded = if all.has_error_bars() { 0.0 } else { 30.0 * account.growth.floor };
+    let far = (Noise::outlier_distance(count) * account.variance.sqrt()).max(rounded);
     let is_outlier = |row: &usize| account.has_tails && account.residuals[*row].abs() > far;
     let mut outliers: Vec<usize> = (0..count).filter(is_outlier).map(|row| problem.order[row]).collect();
     outliers.sort_unstable();

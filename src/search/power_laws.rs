@@ -40,6 +40,29 @@ pub(super) fn round_again(worker: &mut Worker, site: &Site, keep: Keep, count: u
     }
 }
 
+/// Offers the law with a factor from deep inside it, whole or short of a term, in place of what surrounds
+/// it. A good part is often found under a poor wrapping.
+pub(super) fn hoist(worker: &mut Worker, site: &Site) {
+    for regression in [true, false].into_iter().filter_map(|coherent| Regression::new(site, coherent, worker.context)) {
+        for (place, outer) in site.term.factors.iter().enumerate() {
+            let Some(kept) = Keep::AllBut(place).parts(&regression) else { continue };
+            for inner in outer.terms.iter().flat_map(Term::terms).flat_map(|term| &term.factors) {
+                let mut variable = inner.clone();
+                variable.terms.retain(|term| !term.monomial.is_empty() || !term.factors.is_empty());
+                let is_shorter = (2..inner.terms.len()).contains(&variable.terms.len());
+                for part in
+                    [inner].into_iter().chain(is_shorter.then_some(&variable)).filter_map(|f| regression.part(f, false))
+                {
+                    worker.spend(regression.effort(1));
+                    for proposal in regression.propose([&kept[..], &[part]].concat(), 1) {
+                        worker.offer_at(site, proposal.term);
+                    }
+                }
+            }
+        }
+    }
+}
+
 /// Offers the best terms in which one column, group or sum has an empirical exponent.
 pub(super) fn fit_an_exponent(worker: &mut Worker, site: &Site, count: usize) {
     let (context, space) = (worker.context, worker.context.space());

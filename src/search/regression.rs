@@ -211,7 +211,7 @@ impl<'a> Regression<'a> {
         let build = |(score, lead, rounded): (f32, Monomial, Rounded)| {
             let solution = fit.completed(&rounded.values[fitted..].iter().map(|&e| to_float(e)).collect::<Vec<_>>());
             let mut term = Term::new(1.0, lead, Vec::with_capacity(parts.len()));
-            for (factor, power) in self.factors(&parts, &solution, |change| 1.0 + change.min(3.0).max(-3.0)) {
+            for (factor, power) in self.factors(&parts, &solution, |change| 1.0 + change.clamp(-3.0, 3.0)) {
                 let power = (power * f64::from(ONE)).round() as i16;
                 term.monomial = term.monomial - factor.lead().pow(power)?;
                 term.factors.push(factor.to_the(power));

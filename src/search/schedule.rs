@@ -11,7 +11,7 @@ use super::board::Board;
 use super::library::Library;
 use super::pool::Pool;
 use super::tasks::{self, Task};
-use super::view::View;
+use super::view::{MOST_SPOILED, View};
 use super::worker::{Context, Harvest};
 use super::{Settings, Stop};
 use crate::evidence::{ARITHMETIC, Assessed, Measurements, Prior};
@@ -188,17 +188,24 @@ impl<'a> Search<'a> {
     /// Whether the best law has stood for as long as a better one would have taken to find. That is
     /// longer for a long law, which has more rivals, and for a large scatter, which could hide more.
     fn is_settled(&self) -> bool {
-        self.board.best().is_some_and(|best| self.work - self.improved_at >= self.settings.effort * patience(best, self.measurements))
+        self.board.best().is_some_and(|best| {
+            self.work - self.improved_at >= self.settings.effort * patience(best, self.measurements)
+        })
     }
 }
 
 fn patience(best: &Assessed, measurements: &Measurements) -> f64 {
     const SHORT_LAW: f64 = 12.0;
+    if best.discounted > MOST_SPOILED && best.relative_scatter > 30.0 * ARITHMETIC {
+        return f64::MAX;
+    }
     let length = f64::from(best.complexity) - SHORT_LAW;
     if best.relative_scatter <= 30.0 * ARITHMETIC {
         return if best.law.factors.is_empty() { 0.0 } else { (1e6 * (length / 7.0).exp()).min(4e8) };
     }
     let scatter = best.relative_scatter * (30.0 / measurements.rows.count as f64).sqrt().min(1.0);
     let trend = if best.trend.gain > 0.0 { 30.0 } else { 1.0 };
-    (3e7 * (length / 4.0).exp().max(0.5) + 5e3 * measurements.rows.count as f64) * (scatter / 0.025).powi(2).max(1.0) * trend
+    (3e7 * (length / 4.0).exp().max(0.5) + 5e3 * measurements.rows.count as f64)
+        * (scatter / 0.025).powi(2).max(1.0)
+        * trend
 }

@@ -15,7 +15,7 @@ use super::power_laws::Keep;
 use super::shortlist::{best_of, trusted_rows};
 use super::site::Site;
 use super::worker::{Context, Worker};
-use crate::evidence::LinearFit;
+use crate::evidence::{LinearFit, median};
 use crate::groups::{Exponent, HALF, Monomial, ONE, cheapest, to_float};
 use crate::kernels::{Query, add_scaled, dot, multiply_by_power};
 use crate::law::{Factor, Logs, Tape, Term};
@@ -77,6 +77,11 @@ pub(super) fn find_sums(worker: &mut Worker, site: &Site, keep: Keep, breadth: B
         weights.iter_mut().zip(&mut values).filter(|(weight, value)| !(**weight * **value).is_finite())
     {
         (*weight, *value) = (0.0, 0.0);
+    }
+    if values.iter().any(|value| value * values[0] < 0.0) {
+        // Where terms cancel, a relative weight would hide what each does alone.
+        let typical = median(weights[..rows.count].to_vec());
+        weights.iter_mut().for_each(|weight| *weight = weight.min(typical));
     }
     let above = dictionary(context, site, &values, breadth)?;
     worker.spend(100 * breadth.terms);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::factor_scan::{Reach, scan_factors, scan_pairs};
-use super::power_laws::{Keep, fit_an_exponent, round_again};
+use super::power_laws::{Keep, fit_an_exponent, hoist, round_again};
 use super::rewrites::{simplify, substitute};
 use super::site::Site;
 use super::sums::{Breadth, find_sums};
@@ -20,6 +20,7 @@ enum Action {
     Fit,
     Simplify,
     Substitute,
+    Hoist,
     Round(Keep, usize),
     Exponent(usize),
     Factors(Keep, Reach),
@@ -66,6 +67,7 @@ impl Action {
     fn run_at(self, worker: &mut Worker, site: &Site) {
         match self {
             Self::Round(keep, count) => round_again(worker, site, keep, count),
+            Self::Hoist => hoist(worker, site),
             Self::Exponent(count) => fit_an_exponent(worker, site, count),
             Self::Factors(keep, reach) => scan_factors(worker, site, keep, reach),
             Self::Pairs(keep, reach) => scan_pairs(worker, site, keep, reach),
@@ -142,7 +144,7 @@ pub(super) fn shorten(law: Term) -> Vec<Task> {
     let law = Arc::new(law);
     let round = |(index, term): (usize, &Term)| {
         let keeps = (0..term.factors.len()).map(Keep::AllBut).chain([Keep::All]);
-        Task::new(&law, index, keeps.map(|keep| Action::Round(keep, 2)).collect::<Vec<_>>())
+        Task::new(&law, index, keeps.map(|keep| Action::Round(keep, 2)).chain([Action::Hoist]).collect::<Vec<_>>())
     };
     law.terms().into_iter().enumerate().map(round).chain([Task::new(&law, 0, [Action::Simplify])]).collect()
 }

@@ -21,6 +21,8 @@ const WORKING_ROWS: usize = 48;
 const BY_SIZE: f64 = 0.35;
 /// A row whose weight changes by more than this share makes a new lens.
 const REWEIGHED: f64 = 0.5;
+/// A law that gives up on more than this share of the rows is wrong itself, and they show how.
+pub(super) const MOST_SPOILED: f64 = 0.2;
 /// With fewer rows, an estimate of the noise-free target would only repeat the best law.
 const LEAST_DENOISED: usize = 400;
 /// Above this correlation between neighbours, what smoothing leaves is signal and not noise.
@@ -72,7 +74,8 @@ impl View {
         let (places, represents) = sample(all, seed);
         let rows = Rows::pick(&all.inputs, &all.target, &places);
         let growth = measurements.first_growth();
-        let focus = Focus { target: rows.target.clone(), knee: growth.knee, weights: rows.unit_weights(), floor: growth.floor };
+        let focus =
+            Focus { target: rows.target.clone(), knee: growth.knee, weights: rows.unit_weights(), floor: growth.floor };
         Self { logs: rows.logs(), rows, places, represents, focus, followed: f64::MIN }
     }
 
@@ -90,9 +93,13 @@ impl View {
         self.followed = best.log_evidence;
         let all = &measurements.rows;
         let predicted = Tape::evaluate(&best.law, all);
-        let account = measurements.account(&best.law, &predicted, best.constants, false);
+        let mut account = measurements.account(&best.law, &predicted, best.constants, false);
+        if account.discounted > MOST_SPOILED {
+            account.weights = all.unit_weights();
+        }
         let weights = product(&Rows::padded(&account.weights, &self.places), &self.rows.unit_weights());
-        let focus = Focus { target: self.rows.target.clone(), knee: account.growth.knee, weights, floor: account.growth.floor };
+        let focus =
+            Focus { target: self.rows.target.clone(), knee: account.growth.knee, weights, floor: account.growth.floor };
         let mut work = 100.0 * all.count as f64;
         if all.count >= LEAST_DENOISED && best.scatter > best.growth.floor && best.trend.correlation < 0.8 {
             work += 2500.0 * all.count as f64;
@@ -112,11 +119,18 @@ impl View {
     }
 
     /// A lens whose sum of squares estimates that of all rows, less their noise.
-    fn denoised(&self, raw: &Focus, predicted: &[f64], account: &Account, measurements: &Measurements) -> Option<Focus> {
+    fn denoised(
+        &self,
+        raw: &Focus,
+        predicted: &[f64],
+        account: &Account,
+        measurements: &Measurements,
+    ) -> Option<Focus> {
         let (count, knee) = (measurements.rows.count, raw.knee);
         let spread = if knee.is_finite() { Spread::Mixed { knee } } else { Spread::Absolute };
         let residuals = &measurements.residuals(&account.growth, &account.weights, predicted)[..count];
-        let sizes: Vec<f64> = predicted.iter().zip(&account.weights).take(count).map(|(&f, w)| w * f / spread.width(f)).collect();
+        let sizes: Vec<f64> =
+            predicted.iter().zip(&account.weights).take(count).map(|(&f, w)| w * f / spread.width(f)).collect();
         let smooth = smooth_part(residuals, &measurements.ranks, &sizes, &self.places)?;
         let rough: Vec<f64> = residuals.iter().zip(&smooth).map(|(all, smooth)| all - smooth).collect();
         let missed = measurements.neighbours.trend(&rough).correlation;

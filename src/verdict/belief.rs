@@ -1,16 +1,35 @@
 //! How far to believe the laws that a search found.
+//!
+//! Probabilities follow the evidence, with room left for laws that the search never met. The verdict
+//! also asks whether the best law beats a constant, and whether it leaves a pattern in its residuals.
 
 use serde::{Deserialize, Serialize};
 
+use super::predictor::Predictor;
 use crate::data::Sample;
-use crate::search::Outcome;
+use crate::error::Result;
+use crate::evidence::{ARITHMETIC, Neighbours, Trend, median};
+use crate::kernels::dot;
+use crate::search::{Found, Outcome};
 
-/// The laws that the search never met count for this share of the best one's weight.
-const UNSEEN: f64 = 0.02;
 /// From this probability on, one law stands out.
-const STANDS_OUT: f64 = 0.9;
+const STANDS_OUT: f64 = 0.88;
 /// By how many nats a law must beat "the target is a constant".
 const BEATS_A_CONSTANT: f64 = 3.0;
+/// Residuals that correlate this much with their neighbours' hold clear structure.
+const CLEAR_STRUCTURE: f64 = 0.5;
+/// Residuals are examined on this many rows at most.
+const MOST_ROWS: usize = 2_000;
+/// The log odds of a law that was never met against the best one: for the plainest law, and what each
+/// nat of length, each fitted constant and each unused column adds. Fitted on simulated tables.
+const UNSEEN: f64 = -5.0;
+const UNSEEN_PER_NAT: f64 = 0.07;
+const UNSEEN_PER_CONSTANT: f64 = 0.5;
+const UNSEEN_PER_UNUSED_COLUMN: f64 = 1.0;
+/// More unused columns than this say that the table is merely wide.
+const MOST_UNUSED: usize = 4;
+/// For a law that meets every row to the last digit.
+const UNSEEN_IF_EXACT: f64 = -5.0;
 
 /// What a result amounts to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,17 +52,76 @@ pub(crate) struct Belief {
     pub probabilities: Vec<f64>,
 }
 
-pub(crate) fn belief(_sample: &Sample, outcome: &Outcome) -> Belief {
-    let best = outcome.laws[0].log_evidence;
-    let weights: Vec<f64> = outcome.laws.iter().map(|law| (law.log_evidence - best).exp()).collect();
-    let total = weights.iter().sum::<f64>() + UNSEEN;
-    let probabilities: Vec<f64> = weights.iter().map(|weight| weight / total).collect();
-    let verdict = if best < outcome.null_log_evidence + BEATS_A_CONSTANT {
-        Verdict::None
-    } else if probabilities[0] >= STANDS_OUT {
-        Verdict::Law
-    } else {
-        Verdict::Ambiguous
+/// What the best law leaves.
+struct Leftover {
+    /// Between rows with similar inputs, or one after the other in the table.
+    correlation: f64,
+    /// Whether the law says no more than that the target drifts from row to row.
+    is_drift: bool,
+    is_exact: bool,
+}
+
+fn leftover(sample: &Sample, law: &Found) -> Result<Leftover> {
+    let rows = sample.thinned(MOST_ROWS, &law.outliers);
+    let (observed, spread) = (&rows.target.values, law.noise.spread);
+    let predicted = Predictor::new(law, &rows.input_names())?.values(&rows.input_values(), observed.len());
+    let residuals = |predicted: &dyn Fn(usize) -> f64| -> Vec<f64> {
+        let residual = |(row, &y): (usize, &f64)| spread.residual(y, predicted(row)) / law.noise.scatter;
+        observed.iter().enumerate().map(residual).map(|r| if r.is_finite() { r } else { 0.0 }).collect()
     };
-    Belief { verdict, probabilities }
+    let level = median(observed.clone());
+    let (left, whole) = (residuals(&|row| predicted[row]), residuals(&|_| level));
+    let in_sequence = Neighbours::in_sequence(left.len());
+    let clear = |trend: Trend| if trend.gain > 0.0 { trend.correlation } else { 0.0 };
+    let drifting = |residuals: &[f64]| {
+        in_sequence.trend(residuals).gain.max(0.0) - 0.5 * residuals.len() as f64 * dot(residuals, residuals).ln()
+    };
+    let size = median(observed.iter().map(|&y| y.abs() / spread.width(y)).collect());
+    let is_exact = law.noise.scatter <= 1e3 * ARITHMETIC * size;
+    let nearby = Neighbours::of_columns(&rows.input_values(), left.len()).trend(&left);
+    let along = clear(in_sequence.trend(&left));
+    // Residuals that are only the rounding of the typed digits have patterns that mean nothing.
+    let is_rounding = dot(&left, &left) < 0.8 * (left.len() - law.constants.len().min(left.len())) as f64;
+    Ok(Leftover {
+        correlation: if is_exact || is_rounding { 0.0 } else { clear(nearby).max(along) },
+        is_drift: clear(in_sequence.trend(&whole)) > 0.0 && drifting(&left) - 0.5 * law.complexity < drifting(&whole),
+        is_exact,
+    })
+}
+
+fn unseen_log_odds(sample: &Sample, law: &Found, leftover: &Leftover) -> f64 {
+    if leftover.is_exact {
+        return UNSEEN_IF_EXACT;
+    }
+    let names = law.formula.names();
+    let unused =
+        sample.inputs.iter().filter(|column| column.range().0 < column.range().1 && !names.contains(&&*column.name));
+    let unused = unused.count();
+    UNSEEN
+        + UNSEEN_PER_NAT * law.complexity
+        + UNSEEN_PER_CONSTANT * law.constants.len() as f64
+        + UNSEEN_PER_UNUSED_COLUMN * if unused > MOST_UNUSED { 1.0 } else { unused as f64 }
+}
+
+pub(crate) fn belief(sample: &Sample, outcome: &Outcome) -> Result<Belief> {
+    let best = &outcome.laws[0];
+    let leftover = leftover(sample, best)?;
+    let has_structure = leftover.correlation >= CLEAR_STRUCTURE;
+    let unseen = unseen_log_odds(sample, best, &leftover).exp() + if has_structure { 1.0 } else { 0.0 };
+    let weights: Vec<f64> =
+        outcome.laws.iter().map(|law| (law.log_evidence - best.log_evidence).min(0.0).exp()).collect();
+    let seen: f64 = weights.iter().sum();
+    let probabilities: Vec<f64> = weights.iter().map(|weight| weight / seen / (1.0 + unseen)).collect();
+    let is_constant = best.formula.names().iter().all(|name| sample.column(name).is_none());
+    let verdict =
+        if is_constant || leftover.is_drift || best.log_evidence < outcome.null_log_evidence + BEATS_A_CONSTANT {
+            Verdict::None
+        } else if unseen >= 1.0 {
+            Verdict::Approximate
+        } else if probabilities[0] >= STANDS_OUT {
+            Verdict::Law
+        } else {
+            Verdict::Ambiguous
+        };
+    Ok(Belief { verdict, probabilities })
 }
