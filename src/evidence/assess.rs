@@ -34,6 +34,12 @@ pub(crate) struct Growth {
     breadth: f64,
 }
 
+impl Growth {
+    fn scatter<'a>(&self, residuals: &'a [f64], constants: usize) -> Scatter<'a> {
+        Scatter { residuals, constants, floor: self.floor, breadth: self.breadth }
+    }
+}
+
 /// What the user knows of the errors, in scaled values.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ErrorBars {
@@ -149,15 +155,20 @@ impl Measurements {
         residuals
     }
 
-    /// The spread under which the residuals are likeliest, and those residuals. They are judged by
-    /// their mean magnitude, which a few wild rows cannot dominate.
+    /// The spread under which the residuals are likeliest, and those residuals. Many rows are judged by
+    /// their mean magnitude, which is quicker and which a few wild ones cannot dominate.
     pub fn best_growth(&self, predicted: &[f64]) -> (Growth, Vec<f64>) {
-        let count = self.rows.count as f64;
+        const MANY_ROWS: usize = 300;
+        let count = self.rows.count;
         let judged = self.growths.iter().map(|growth| {
             let residuals = self.residuals(growth, &self.unit_weights, predicted);
-            let sizes: Vec<f64> = residuals.iter().map(|r| r.abs()).collect();
-            let mean = (dot(&sizes, &self.unit_weights) / count).max(growth.floor);
-            (growth.log_jacobian - count * mean.ln(), *growth, residuals)
+            let log_likelihood = if count < MANY_ROWS {
+                growth.scatter(&residuals[..count], 1).best().log_likelihood
+            } else {
+                let sizes: Vec<f64> = residuals.iter().map(|r| r.abs()).collect();
+                -(count as f64) * (dot(&sizes, &self.unit_weights) / count as f64).max(growth.floor).ln()
+            };
+            (growth.log_jacobian + log_likelihood, *growth, residuals)
         });
         let best = judged.reduce(|best, other| if other.0 > best.0 { other } else { best });
         best.map_or_else(|| unreachable!("there is always a spread"), |(_, growth, residuals)| (growth, residuals))
@@ -202,7 +213,7 @@ impl Measurements {
             }
         };
         residuals.truncate(self.rows.count);
-        let scatter = Scatter { residuals: &residuals, constants, floor: growth.floor, breadth: growth.breadth };
+        let scatter = growth.scatter(&residuals, constants);
         let mut tails = scatter.best();
         if wary && tails.shares.is_none() && scatter.allows_tails() && !scatter.looks_gaussian(tails.variance) {
             tails = scatter.heavy();

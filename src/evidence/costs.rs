@@ -27,6 +27,8 @@ pub(super) const INNER_ODD_ROOT: f32 = 1.5;
 pub(super) const INNER_ROOT: f32 = 0.7;
 /// The first term of a sum is the number 1.
 pub(super) const UNIT_PIVOT: f32 = 0.8;
+/// What each empirical exponent after the first saves.
+pub(super) const LATER_FITTED_SAVES: f32 = 3.5;
 /// A function inside a function.
 pub(super) const NESTED_CALL: f32 = 1.5;
 /// An angle is a column or a product such as `ω·t`, seldom a ratio or a root.
@@ -96,7 +98,7 @@ const fn exponent_magnitude(sixtieths: usize) -> f32 {
 pub(crate) fn shape(shape: Shape) -> f32 {
     match shape {
         Shape::Sum => 0.3,
-        Shape::Fitted(_) => 3.0,
+        Shape::Fitted(_) => 4.5,
         Shape::Call(function) => match function {
             Function::Exp => 2.2,
             Function::Cos | Function::Sin | Function::Log => 2.7,

@@ -32,6 +32,13 @@ impl Lens<'_> {
         }
     }
 
+    pub fn squares(&self, predicted: &[f64]) -> f64 {
+        let mut memory = vec![0.0; 2 * predicted.len()];
+        let (residuals, slopes) = memory.split_at_mut(predicted.len());
+        self.residuals(predicted, residuals, slopes);
+        dot(residuals, residuals)
+    }
+
     pub fn count(&self) -> f64 {
         self.rows.count as f64
     }
@@ -268,6 +275,7 @@ pub(crate) struct Scored {
     pub structure: f32,
     /// The structure and the constants.
     pub complexity: f32,
+    pub squares: f64,
     pub misfit: f64,
     /// Minus the log evidence.
     pub total: f64,
@@ -281,11 +289,12 @@ pub(crate) fn score(
     space: &Space,
     is_hopeless: impl Fn(f32, f64) -> bool,
 ) -> Option<Scored> {
+    const MOST_CONSTANTS: usize = 12;
     const FIRST_STEPS: usize = 6;
     const FURTHER_STEPS: usize = 24;
     const NATS: f64 = 0.03;
     let mut fit = Fit::new(law, lens.rows, space);
-    if fit.constants() + 2 > lens.rows.count || !fit.descend(lens, FIRST_STEPS, NATS) {
+    if fit.constants() > MOST_CONSTANTS || fit.constants() + 2 > lens.rows.count || !fit.descend(lens, FIRST_STEPS, NATS) {
         return None;
     }
     let least_complexity = structure + fit.constants() as f32;
@@ -298,7 +307,14 @@ pub(crate) fn score(
         let misfit = lens.misfit(fit.squares, fit.constants());
         let total = f64::from(structure) + posterior.cost + misfit;
         Some((
-            Scored { law: fit.law(), structure, complexity: structure + fit.typical_cost(), misfit, total },
+            Scored {
+                law: fit.law(),
+                structure,
+                complexity: structure + fit.typical_cost(),
+                squares: fit.squares,
+                misfit,
+                total,
+            },
             posterior,
         ))
     };

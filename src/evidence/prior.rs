@@ -94,6 +94,22 @@ impl Prior {
         self.supports[powers.len()] + least
     }
 
+    /// A monomial with odd exponents may be shorter as a plain one times a power of a group: `ρU²·Re^(−1/4)`.
+    fn shortest(&self, monomial: &Monomial) -> f32 {
+        const GROUPS: usize = 40;
+        let is_plain = |monomial: &Monomial| monomial.powers().all(|(_, exponent)| exponent % HALF == 0);
+        let mut least = self.monomial(monomial);
+        let Some((odd, exponent)) = monomial.powers().find(|(_, exponent)| exponent % HALF != 0) else { return least };
+        for group in self.steps.iter().take(GROUPS).filter(|group| group[odd] == ONE && group.powers().count() > 1) {
+            for power in (-2..2).map(|halves| exponent.rem_euclid(HALF) + halves * HALF) {
+                let Some(rest) = group.pow(power).map(|raised| *monomial - raised).filter(is_plain) else { continue };
+                let raised = self.monomial(group) - self.group_credit + costs::exponent(power.abs());
+                least = least.min(self.monomial(&rest) + raised);
+            }
+        }
+        least
+    }
+
     /// The steps are whole or half, so from odd exponents they would miss the plain rivals.
     fn log_mass(&self, monomial: &Monomial, cost: f32) -> f32 {
         let chart = &self.space.lattice.coherent;
@@ -130,6 +146,7 @@ impl Prior {
             prior: self,
             prices: &mut prices,
             hidden: 0,
+            has_fitted: false,
             groups: SmallVec::new(),
             factors: SmallVec::new(),
         })
@@ -191,6 +208,7 @@ struct Pricer<'a> {
     prior: &'a Prior,
     prices: &'a mut Prices,
     hidden: usize,
+    has_fitted: bool,
     /// The groups, and the keys of the factors, met so far.
     groups: SmallVec<[Monomial; 4]>,
     factors: SmallVec<[u64; 8]>,
@@ -198,7 +216,7 @@ struct Pricer<'a> {
 
 impl Pricer<'_> {
     fn law(&mut self, law: &Term) -> (f32, usize) {
-        self.hidden = 0;
+        (self.hidden, self.has_fitted) = (0, false);
         self.factors.clear();
         self.groups.clear();
         let cost = self.term(law, Some(self.prior.space.target()), None);
@@ -206,7 +224,7 @@ impl Pricer<'_> {
     }
 
     fn price(&mut self, monomial: &Monomial) -> &mut Price {
-        self.prices.entry(*monomial).or_insert_with(|| Price { cost: self.prior.monomial(monomial), log_mass: None })
+        self.prices.entry(*monomial).or_insert_with(|| Price { cost: self.prior.shortest(monomial), log_mass: None })
     }
 
     /// `excluded` is a monomial of the same dimension that this one could not have been.
@@ -231,6 +249,19 @@ impl Pricer<'_> {
         } else {
             cost
         }
+    }
+
+    /// A law with one empirical exponent usually has more, and their reference values hide nothing new.
+    fn fitted_monomial(&mut self, base: &Monomial) -> f32 {
+        let discount = if std::mem::replace(&mut self.has_fitted, true) { costs::LATER_FITTED_SAVES } else { 0.0 };
+        let cost = if self.prior.space.lattice.is_dimensionless(base) {
+            self.among_its_dimension(base, Some(&Monomial::EMPTY))
+        } else {
+            let mixes = costs::LATER_FITTED_SAVES * f32::from(base.powers().count() > 1);
+            self.price(base).cost + mixes + if self.hidden == 0 { self.hidden_constant() } else { 0.0 }
+        };
+        // The exponent takes over the base's own power.
+        (cost - costs::exponent(ONE) - costs::size(1)).max(0.0) - discount
     }
 
     fn hidden_constant(&mut self) -> f32 {
@@ -264,6 +295,7 @@ impl Pricer<'_> {
         let mut cost = costs::shape(factor.shape);
         cost += match factor.shape {
             Shape::Sum => self.term(first, None, None),
+            Shape::Fitted(_) if first.factors.is_empty() => self.fitted_monomial(&first.monomial),
             Shape::Call(_) | Shape::Fitted(_) => self.term(first, Some(Monomial::EMPTY), Some(&Monomial::EMPTY)),
         };
         let (required, beside) = (factor.lead(), first.factors.is_empty().then_some(&first.monomial));

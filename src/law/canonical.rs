@@ -99,6 +99,15 @@ impl Term {
                 self.include(factor)?;
             }
         }
+        for factor in &mut self.factors {
+            let (base, mut powers) = (&factor.terms[0], factor.terms[0].monomial.powers());
+            if let (Shape::Fitted(exponent), Some((variable, ONE)), None) =
+                (&mut factor.shape, powers.next(), powers.next())
+                && base.factors.is_empty()
+            {
+                *exponent += to_float(std::mem::take(&mut self.monomial[variable]));
+            }
+        }
         self.factors.retain(|factor| factor.power != 0);
         self.factors.sort_by_cached_key(Factor::key);
         Some(())
@@ -113,6 +122,12 @@ impl Term {
         let (others, new) = self.factors.split_at_mut(last);
         if let Some(twin) = others.iter_mut().find(|other| !other.absorbs_power() && other.is_like(&new[0])) {
             twin.power = twin.power.saturating_add(new[0].power);
+            self.factors.pop();
+        } else if let Some(twin) = others.iter_mut().find(|other| other.adds_up_with(&new[0])) {
+            match (&mut twin.shape, new[0].shape) {
+                (Shape::Fitted(exponent), Shape::Fitted(more)) => *exponent += more,
+                _ => twin.terms[0].coefficient += new[0].terms[0].coefficient,
+            }
             self.factors.pop();
         }
         Some(())
@@ -137,6 +152,11 @@ impl Factor {
         same_shape
             && self.terms.len() == other.terms.len()
             && self.terms.iter().zip(&other.terms).all(|(a, b)| close(a.coefficient, b.coefficient) && a.has_body_of(b))
+    }
+
+    /// Two exponentials of the same thing, or two empirical powers of it, are one.
+    fn adds_up_with(&self, other: &Factor) -> bool {
+        self.absorbs_power() && self.shape_code() == other.shape_code() && self.terms[0].has_body_of(&other.terms[0])
     }
 
     /// Like its two siblings, moves to `outside` what belongs there and says whether a factor is left.

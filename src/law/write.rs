@@ -4,7 +4,7 @@
 //! than `−(a − b)`, and one root over `L/g`.
 
 use super::{Factor, Shape, Slot, Space, Term};
-use crate::formula::Expr;
+use crate::formula::{Expr, Function};
 use crate::groups::{Exponent, HALF, Monomial, ONE, is_odd, ratio, to_float};
 use crate::units::Dimension;
 
@@ -48,6 +48,8 @@ enum Place {
     Outer,
     /// The term must be a pure number, so a hidden constant is best shown as the scale of its variables.
     Scaled,
+    /// The argument of a wave, which reads best as `ω·t + φ`.
+    Angle,
     Inner,
 }
 
@@ -89,7 +91,8 @@ impl Writer<'_> {
         let is_free_sum = |sum: &Factor| {
             sum.shape == Shape::Sum && sum.power == ONE && sum.terms.iter().all(|term| term.exact.is_none())
         };
-        let spreads = place == Place::Outer && matches!(&term.factors[..], [sum] if is_free_sum(sum));
+        let spreads =
+            matches!(place, Place::Outer | Place::Angle) && matches!(&term.factors[..], [sum] if is_free_sum(sum));
         let handed_down = if spreads { fitted.take() } else { None };
 
         let is_hidden = |magnitude: &&Magnitude| !self.space.lattice.is_dimensionless(&magnitude.group);
@@ -126,6 +129,9 @@ impl Writer<'_> {
     fn factor(&mut self, factor: &Factor, sign: f64, shared: Option<&Magnitude>) -> Expr {
         let first = &factor.terms[0];
         match factor.shape {
+            Shape::Call(wave @ (Function::Sin | Function::Cos | Function::Tan)) => {
+                Expr::call(wave, self.term(first, 1.0, None, Place::Angle))
+            }
             Shape::Call(function) => Expr::call(function, self.term(first, 1.0, None, Place::Scaled)),
             Shape::Fitted(exponent) => {
                 let number = self.next_number();

@@ -1,11 +1,11 @@
 //! The leaderboard: the pool's best laws, fitted on all rows with their own noise models.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pool::{Member, Pool};
 use crate::evidence::{Assessed, Measurements};
-use crate::law::Space;
+use crate::law::{Space, Term};
 
 /// The lens and the full evidence seldom disagree by more than this many nats.
 const CONTENDS: f64 = 10.0;
@@ -16,11 +16,18 @@ pub(super) struct Board {
     pub laws: Vec<(u64, Assessed)>,
     /// For each law that was assessed, its score in the pool at the time.
     assessed: FxHashMap<u64, f64>,
+    taken: FxHashSet<u64>,
 }
 
 impl Board {
     pub fn best(&self) -> Option<&Assessed> {
         self.laws.first().map(|(_, law)| law)
+    }
+
+    /// The best law, the first time that it is asked for.
+    pub fn new_best(&mut self) -> Option<Term> {
+        let (key, best) = self.laws.first()?;
+        self.taken.insert(*key).then(|| best.law.clone())
     }
 
     /// Scores in the pool mean something else under a new lens.
@@ -56,7 +63,7 @@ impl Board {
         self.laws.sort_by(|a, b| b.1.log_evidence.total_cmp(&a.1.log_evidence));
         chosen
             .iter()
-            .map(|member| ((measurements.rows.len() + 100) * (120 + 25 * member.scored.law.size())) as u64)
+            .map(|member| ((measurements.rows.len() + 400) * (120 + 25 * member.scored.law.size())) as u64)
             .sum()
     }
 }

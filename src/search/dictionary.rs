@@ -99,9 +99,13 @@ pub(super) struct Dictionary {
 }
 
 impl Dictionary {
+    pub fn empty(rows: &Rows) -> Self {
+        Self { entries: Vec::new(), table: ScanTable::new(rows.len()) }
+    }
+
     /// `monomials` and `pieces` are sorted by cost.
     pub fn new(monomials: &[(Monomial, f32)], pieces: &[Arc<Piece>], size: usize, rows: &Rows, space: &Space) -> Self {
-        let mut dictionary = Self { entries: Vec::with_capacity(size), table: ScanTable::new(rows.len()) };
+        let mut dictionary = Self::empty(rows);
         let mut shifted: FxHashMap<(Shift, Exponent), Option<Arc<Piece>>> = FxHashMap::default();
         let mut fingerprints = Fingerprints::new(rows.len());
         for (cost, index, extra) in recipes(monomials, pieces, 2 * size, space) {

@@ -35,6 +35,7 @@ struct Scan<'a> {
     basis: Basis,
     residual: Vec<f64>,
     odd_power: f32,
+    rows: usize,
 }
 
 impl<'a> Scan<'a> {
@@ -44,7 +45,34 @@ impl<'a> Scan<'a> {
         let kept = keep.parts(&regression)?;
         let (basis, residual) = regression.explained_by(&kept);
         let library = context.library.filter(|_| basis.len() + SPARE_ROWS < rows)?;
-        Some(Self { regression, library, kept, basis, residual, odd_power: handicap(ODD_POWER, rows) })
+        Some(Self { regression, library, kept, basis, residual, rows, odd_power: handicap(ODD_POWER, rows) })
+    }
+
+    /// Lists the best partners for `first`, which `basis` holds, among the first `count` of a table.
+    fn partners(
+        &self,
+        table: &ScanTable,
+        first: usize,
+        basis: &Basis,
+        weights: &[f64],
+        count: usize,
+        pairs: &mut Shortlist<[usize; 2]>,
+    ) {
+        let residual = basis.rest_of(&self.residual);
+        let left = (dot(&residual, &residual) / dot(&self.residual, &self.residual)) as f32;
+        let left = left.max(1e-6) * handicap(self.library.cost(first), self.rows);
+        let query =
+            Query { weights, residual: &residual, basis: &basis.columns, count, odd_coefficient: self.odd_power };
+        table.scan(&query, pairs.bar() / left, &mut |second, score| {
+            if second > first {
+                pairs.offer(
+                    score * left,
+                    self.library.family(first) << 32 | self.library.family(second),
+                    [first, second],
+                );
+            }
+            pairs.bar() / left
+        });
     }
 
     /// Rounds each set of members, and fits the best.
@@ -100,34 +128,31 @@ pub(super) fn scan_pairs(worker: &mut Worker, site: &Site, keep: Keep, reach: Re
     }
     worker.spend(count * (2 * scan.basis.len() + 20));
 
-    let (whole, ones) = (dot(&scan.residual, &scan.residual), vec![largest; rows.len()]);
+    let ones = vec![largest; rows.len()];
     let mut pairs = Shortlist::new(ROUNDED_PER_FIT * reach.fits);
-    for first in 0..count {
+    // The cheap one is the basis, so that the scans are few and long.
+    let partners = |first: usize| (PAIRS_PER_FACTOR * count / (first + 1)).min(count);
+    for first in (0..count).take_while(|&first| partners(first) > first) {
         let mut basis = Basis::new(rows.len());
-        if !basis.push(&projected.column(first).collect::<Vec<f64>>()) {
-            continue;
+        if basis.push(&projected.column(first).collect::<Vec<f64>>()) {
+            worker.spend_on_scan(partners(first) + 400, 0);
+            scan.partners(&projected, first, &basis, &ones, partners(first), &mut pairs);
         }
-        let residual = basis.rest_of(&scan.residual);
-        let left = ((dot(&residual, &residual) / whole) as f32).max(1e-6) * handicap(library.cost(first), rows.count);
-        // The cheap one is the basis, so that the scans are few and long.
-        let partners = (PAIRS_PER_FACTOR * count / (first + 1)).min(count);
-        if partners < first {
-            break;
+    }
+    scan.offer(worker, pairs.into_items(), reach.fits);
+}
+
+/// Pairs each of the `reach.factors` cheapest factors with the whole library.
+pub(super) fn scan_beside_cheap(worker: &mut Worker, site: &Site, reach: Reach) {
+    let Some(scan) = Scan::new(worker, site, Keep::None, reach.coherent) else { return };
+    let (library, count) = (scan.library, scan.library.table.len());
+    let mut pairs = Shortlist::new(ROUNDED_PER_FIT * reach.fits);
+    for first in (0..count).filter(|&member| library.is_exact(member)).take(reach.factors) {
+        let mut basis = scan.basis.clone();
+        if basis.push(&product(&library.table.column(first).collect::<Vec<f64>>(), &site.log_gain)) {
+            worker.spend_on_scan(count, basis.len());
+            scan.partners(&library.table, first, &basis, &site.log_gain, count, &mut pairs);
         }
-        let query = Query {
-            weights: &ones,
-            residual: &residual,
-            basis: &basis.columns,
-            count: partners,
-            odd_coefficient: scan.odd_power,
-        };
-        worker.spend_on_scan(partners + 400, 0);
-        projected.scan(&query, pairs.bar() / left, &mut |second, score| {
-            if second > first {
-                pairs.offer(score * left, library.family(first) << 32 | library.family(second), [first, second]);
-            }
-            pairs.bar() / left
-        });
     }
     scan.offer(worker, pairs.into_items(), reach.fits);
 }

@@ -39,25 +39,27 @@ pub(super) struct Extent {
     /// The sign of most rows.
     sign: f64,
     changes_sign: bool,
+    /// Without the zeros.
+    sorted: Vec<f64>,
 }
 
 impl Extent {
     pub fn new(values: &[f64]) -> Option<Self> {
-        let mut sizes: Vec<f64> = values.iter().map(|value| value.abs()).filter(|&size| size > 0.0).collect();
-        let (low, high) = sizes.iter().fold((f64::MAX, 0.0), |(low, high), &size| (size.min(low), size.max(high)));
-        (low < high).then_some(())?;
-        let half = sizes.len() / 2;
-        let middle = *sizes.select_nth_unstable_by(half, f64::total_cmp).1;
-        let negatives = values.iter().filter(|&&value| value < 0.0).count();
-        let sign = if 2 * negatives > values.len() { -1.0 } else { 1.0 };
-        Some(Self { low, middle, high, sign, changes_sign: values.iter().any(|value| value * sign < 0.0) })
+        let mut sorted: Vec<f64> = values.iter().copied().filter(|&value| value != 0.0).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let (first, last, middle) = (*sorted.first()?, *sorted.last()?, sorted[sorted.len() / 2]);
+        let low = sorted.iter().fold(f64::MAX, |least, value| value.abs().min(least));
+        let high = first.abs().max(last.abs());
+        let changes_sign = first < 0.0 && last > 0.0;
+        let (sign, middle) = (middle.signum(), if changes_sign { 0.3 * high } else { middle.abs() });
+        (first < last).then_some(Self { low, middle, high, sign, changes_sign, sorted })
     }
 }
 
 const BENDS: usize = 6;
 const EDGES: [f64; 4] = [0.25, 0.6, 0.85, 0.97];
 const LOG_EDGES: [f64; 4] = [0.01, 0.2, 0.6, 0.9];
-const CROSSINGS: usize = 8;
+const CROSSINGS: usize = 10;
 /// In radians: a coarser step would miss the valley of the fit.
 const PHASE_STEP: f64 = 0.3;
 
@@ -127,7 +129,7 @@ impl Form {
 
     /// The values of `c`. `unit` is the one that is 1 in SI.
     pub fn constants(&self, extent: &Extent, unit: f64) -> Vec<f64> {
-        let Extent { low, middle, high, sign, changes_sign } = *extent;
+        let Extent { low, middle, high, sign, changes_sign, ref sorted } = *extent;
         let is_log = self.shape == Shape::Call(Function::Log);
         let to_zero = if is_log { sign } else { -sign };
         match self.constant {
@@ -145,7 +147,10 @@ impl Form {
                 let beyond = |edge: f64| if changes_sign { -edge / high } else { 1.0 / (edge * low) };
                 edges.iter().flat_map(|&edge| [to_zero * edge / high, to_zero * beyond(edge)]).collect()
             }
-            Constant::Crossing => geometric(high, low.max(middle / 8.0), CROSSINGS).map(|at| to_zero / at).collect(),
+            Constant::Crossing => {
+                let between = |k: usize| (2 * k + 1) * (sorted.len() - 1) / (2 * CROSSINGS);
+                (0..CROSSINGS).map(between).map(|row| to_zero * sign * 2.0 / (sorted[row] + sorted[row + 1])).collect()
+            }
             Constant::Phase(first, steps) => {
                 (first..first + steps).map(|step| f64::from(step) * PHASE_STEP / high).collect()
             }

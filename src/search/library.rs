@@ -8,17 +8,22 @@ use std::sync::Arc;
 use super::Settings;
 use super::dictionary::{Dictionary, Entry, Piece};
 use super::forms::{Constant, Extent, Form};
+use super::pool::Pool;
 use super::shortlist::handicap;
 use crate::evidence::{Prior, costs};
 use crate::formula::Function;
 use crate::groups::{Exponent, HALF, Monomial, ONE, cheapest};
 use crate::kernels::{ScanTable, apply};
-use crate::law::{Factor, Logs, Rows, Shape};
+use crate::law::{Factor, Logs, Rows, Shape, Term};
 
 /// A hidden constant, whether the law's first or not.
 pub(super) const HIDDEN: f32 = 0.5 * (costs::FIRST_HIDDEN + costs::LATER_HIDDEN);
 /// A dimensionless argument's constant is usually simple, so a grid for it is less likely to be needed.
 const GRID_ON_GROUP: f32 = 1.3;
+/// A piece is listed as this much cheaper than it is, since the dictionaries have little else; and
+/// `(x − x₀)²`, the heart of every peak, as cheaper still.
+const PIECE_SAVES: f32 = 1.5;
+const CENTRED_SAVES: f32 = 6.5;
 /// Exponents for the monomials of a dictionary.
 pub(super) const EXPONENTS: [Exponent; 11] =
     [0, ONE, -ONE, 2 * ONE, -2 * ONE, HALF, -HALF, 3 * ONE, -3 * ONE, 4 * ONE, -4 * ONE];
@@ -37,6 +42,8 @@ pub(super) struct Library {
     pub arguments: Dictionary,
     /// The cheapest factors with their powers, for use inside other terms.
     pub pieces: Vec<Arc<Piece>>,
+    /// Factors with every constant set, nested ones too, to be added to a law as terms.
+    pub shapes: Dictionary,
     pub table: ScanTable,
     forms: Vec<Form>,
     families: Vec<Family>,
@@ -72,7 +79,31 @@ impl Library {
         pieces.extend_from_slice(fed_back);
         pieces.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         let arguments = Dictionary::new(&monomials, &pieces, arguments, rows, space);
-        Self { pieces, ..Self::of(arguments, forms, size, false, rows, prior) }
+        let shapes = Self::shapes(&monomials, &pieces, &forms, size / 12, rows, prior);
+        Self { pieces, shapes, ..Self::of(arguments, forms, size, false, rows, prior) }
+    }
+
+    /// Peaks and steps are a function of a bare factor, such as `exp(−c·(x − x₀)²)`.
+    fn shapes(
+        monomials: &[(Monomial, f32)],
+        pieces: &[Arc<Piece>],
+        forms: &[Form],
+        count: usize,
+        rows: &Rows,
+        prior: &Prior,
+    ) -> Dictionary {
+        const ARGUMENTS: usize = 8;
+        let one = [(Monomial::EMPTY, 0.0)];
+        let is_gentle =
+            |shape: Shape| matches!(shape, Shape::Sum | Shape::Call(Function::Exp | Function::Log | Function::Tanh));
+        let bends = |form: &&Form| matches!(form.constant, Constant::Bend(_)) && is_gentle(form.shape);
+        let bare: Vec<Arc<Piece>> =
+            pieces.iter().filter(|piece| is_gentle(piece.factor.shape) && piece.factor.power > 0).cloned().collect();
+        let mut arguments = Dictionary::new(&one, &bare, count / ARGUMENTS, rows, &prior.space);
+        arguments.entries.extend(Dictionary::new(monomials, &[], ARGUMENTS, rows, &prior.space).entries);
+        arguments.entries.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let outer = Self::of(arguments, forms.iter().filter(bends).copied().collect(), count, true, rows, prior);
+        Dictionary::new(&one, &outer.cheapest_pieces(count, rows), count, rows, &prior.space)
     }
 
     /// A piece's `exp` needs a definite constant; the scan's does not.
@@ -118,18 +149,22 @@ impl Library {
                 break;
             }
         }
-        Self { arguments, pieces: Vec::new(), table, forms, families, members }
+        Self { arguments, pieces: Vec::new(), shapes: Dictionary::empty(rows), table, forms, families, members }
     }
 
     fn cheapest_pieces(&self, count: usize, rows: &Rows) -> Vec<Arc<Piece>> {
         const POWERS: [Exponent; 6] = [ONE, -ONE, 2 * ONE, HALF, -HALF, -2 * ONE];
         let mut recipes: Vec<(f32, usize, Exponent)> = Vec::new();
         for member in 0..self.members.len() {
-            let shape = self.forms[self.family_of(member).form].shape;
+            let family = self.family_of(member);
+            let (Form { shape, constant, .. }, argument) = (self.forms[family.form], &self.arguments.entries[family.argument]);
+            let is_column = argument.pieces.is_empty() && argument.monomial.powers().map(|(_, e)| e).eq([ONE]);
             let powers = if shape == Shape::Call(Function::Exp) { &POWERS[..1] } else { &POWERS };
-            recipes.extend(
-                powers.iter().map(|&power| (self.cost(member) + costs::power(shape, power) - 1.5, member, power)),
-            );
+            recipes.extend(powers.iter().map(|&power| {
+                let is_centred = shape == Shape::Sum && constant == Constant::Crossing && is_column && power == 2 * ONE;
+                let saving = if is_centred { CENTRED_SAVES } else { PIECE_SAVES };
+                (family.cost + costs::power(shape, power) - saving, member, power)
+            }));
         }
         recipes.sort_by(|a, b| a.0.total_cmp(&b.0));
         let piece = |(cost, member, power)| Piece::new(self.factor(member).to_the(power), cost, rows);
@@ -144,6 +179,10 @@ impl Library {
         self.members[member].0.into()
     }
 
+    pub fn is_exact(&self, member: usize) -> bool {
+        matches!(self.forms[self.family_of(member).form].constant, Constant::Exact(..))
+    }
+
     pub fn cost(&self, member: usize) -> f32 {
         self.family_of(member).cost
     }
@@ -152,6 +191,26 @@ impl Library {
         let family = self.family_of(member);
         self.forms[family.form].factor(self.arguments.entries[family.argument].term(self.members[member].1))
     }
+}
+
+/// The factors of the pool's best laws, as dimensionless pieces for new ones.
+pub(super) fn fed_back(pool: &Pool, rows: &Rows) -> Vec<Arc<Piece>> {
+    const LAWS: usize = 12;
+    const MOST: usize = 10;
+    const COST: f32 = 3.0;
+    let mut keys = Vec::new();
+    let laws = pool.by_evidence().into_iter().filter(|member| member.beaten_by == 0).take(LAWS);
+    let factors = laws.flat_map(|member| member.scored.law.terms()).flat_map(|term| &term.factors);
+    let mut piece = |factor: &Factor| {
+        let mut holder = Term::new(1.0, Monomial::EMPTY, vec![factor.clone()]);
+        if factor.shape == Shape::Sum {
+            holder.rebase(0, 0, &factor.lead())?;
+        }
+        let (cost, factor) = (COST + 0.5 * holder.size() as f32, holder.factors.pop()?);
+        (!keys.contains(&factor.key())).then(|| keys.push(factor.key()))?;
+        Piece::new(factor, cost, rows)
+    };
+    factors.filter_map(&mut piece).take(MOST).collect()
 }
 
 /// Whether the form gives, up to a monomial, what it gives for a power of the same argument.

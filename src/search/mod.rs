@@ -18,12 +18,14 @@ mod regression;
 mod rewrites;
 mod rounding;
 mod schedule;
+mod seeds;
 mod shortlist;
 mod site;
 mod sums;
 mod tasks;
 mod term_scan;
 mod view;
+mod waves;
 mod worker;
 
 use std::time::{Duration, Instant};

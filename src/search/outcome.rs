@@ -16,7 +16,7 @@ const ALTERNATIVES: usize = 3;
 const SNAP_INSIDE: f64 = 3.0;
 const SNAP_IN_FRONT: f64 = 1.5;
 
-/// The best distinct laws, then those that nothing shorter fits as well.
+/// The best distinct laws, the best power law, then those that nothing shorter fits as well.
 fn choose<'a>(board: &'a Board, measurements: &Measurements) -> Vec<&'a Assessed> {
     let rows = &measurements.rows;
     let mut predictions: Vec<Vec<f64>> = Vec::new();
@@ -32,6 +32,7 @@ fn choose<'a>(board: &'a Board, measurements: &Measurements) -> Vec<&'a Assessed
     };
     let all = || board.laws.iter().map(|(_, law)| law);
     let mut chosen: Vec<&Assessed> = all().filter(&mut is_distinct).take(MOST_LAWS - ALTERNATIVES).collect();
+    chosen.extend(all().find(|law| law.law.factors.is_empty()).filter(&mut is_distinct));
     let is_unbeaten = |law: &&Assessed| {
         !all().any(|other| other.complexity < law.complexity && other.log_likelihood > law.log_likelihood - 1.0)
     };

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use rand::RngExt;
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::worker::Harvest;
 use crate::evidence::Scored;
@@ -40,7 +40,7 @@ pub(super) struct Pool {
     pub members: Vec<Member>,
     /// For each member, the misfit that a law of its length must beat to enter.
     bars: Vec<f64>,
-    attempts: FxHashSet<u64>,
+    attempts: FxHashMap<u64, f64>,
     seed: u64,
     visits: FxHashMap<u64, u32>,
     skeleton_visits: FxHashMap<u64, u32>,
@@ -61,8 +61,8 @@ impl Pool {
         Self { seed, ..Self::default() }
     }
 
-    pub fn has_tried(&self, attempt: u64) -> bool {
-        self.attempts.contains(&attempt)
+    pub fn attempt(&self, attempt: u64) -> Option<f64> {
+        self.attempts.get(&attempt).copied()
     }
 
     pub fn is_hopeless(&self, complexity: f32, misfit: f64) -> bool {

@@ -84,6 +84,11 @@ pub(super) fn fit_an_exponent(worker: &mut Worker, site: &Site, count: usize) {
             }
         }
     }
+    if site.term.factors.is_empty() && site.term.monomial.powers().count() > 1 {
+        let free =
+            |(variable, exponent)| fitted(Term::new(1.0, Monomial::of(variable, ONE), Vec::new())).to_the(exponent);
+        worker.offer_at(site, Term::new(1.0, Monomial::EMPTY, site.term.monomial.powers().map(free).collect()));
+    }
     proposals.sort_by(|a, b| a.score.total_cmp(&b.score));
     proposals.into_iter().take(count).for_each(|proposal| worker.offer_at(site, proposal.term));
     for (place, factor) in site.term.factors.iter().enumerate().filter(|(_, factor)| !factor.absorbs_power()) {

@@ -2,13 +2,16 @@
 
 use super::dictionary::Shift;
 use super::worker::Worker;
-use crate::groups::{Exponent, Monomial, ONE};
+use crate::groups::{Exponent, Monomial, ONE, to_float};
 use crate::law::{Factor, Shape, Space, Term};
 
 /// Offers the ways to say the same, or less.
 pub(super) fn simplify(worker: &mut Worker, law: &Term) {
     for (index, term) in law.terms().into_iter().enumerate() {
         for (place, factor) in term.factors.iter().enumerate() {
+            for exact in with_exact_exponent(term, place) {
+                worker.offer(law.edited(index, |term| *term = exact));
+            }
             let mut with_terms =
                 |terms: Vec<Term>| worker.offer(law.edited(index, |term| term.factors[place].terms = terms));
             if factor.shape != Shape::Sum {
@@ -39,6 +42,20 @@ pub(super) fn simplify(worker: &mut Worker, law: &Term) {
             }
         }
     }
+}
+
+/// The term with the nearest fractions in place of an empirical exponent.
+fn with_exact_exponent(term: &Term, place: usize) -> Vec<Term> {
+    const NEAR: f64 = 0.1;
+    let Shape::Fitted(exponent) = term.factors[place].shape else { return Vec::new() };
+    let exact = |denominator: Exponent| {
+        let power = ((exponent * f64::from(denominator)).round() * f64::from(ONE / denominator)) as Exponent;
+        ((to_float(power) - exponent).abs() < NEAR * exponent.abs().max(1.0)).then_some(())?;
+        let mut exact = term.clone();
+        let base = exact.factors.remove(place).terms.pop()?;
+        exact.absorb(base, power).map(|()| exact)
+    };
+    (1..=6).filter_map(exact).collect()
 }
 
 impl Term {

@@ -8,19 +8,23 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::board::Board;
-use super::library::Library;
+use super::library::{Library, fed_back};
 use super::pool::Pool;
+use super::seeds;
 use super::tasks::{self, Task};
 use super::view::{MOST_SPOILED, View};
 use super::worker::{Context, Harvest};
 use super::{Settings, Stop};
 use crate::evidence::{ARITHMETIC, Assessed, Measurements, Prior};
+use crate::law::Term;
 use crate::run::Control;
 
 /// The default effort: about this many nanoseconds of one core.
-const WORK: f64 = 1.5e9;
+const WORK: f64 = 4e9;
 /// `(work done, factors)`: the library grows as the search goes on.
-const LIBRARIES: [(f64, usize); 4] = [(0.0, 3_000), (1.5e7, 24_000), (2.5e8, 130_000), (3e9, 600_000)];
+const LIBRARIES: [(f64, usize); 5] = [(0.0, 3_000), (1.5e7, 24_000), (2e8, 100_000), (1.5e9, 250_000), (8e9, 800_000)];
+/// At the end, rounds that only try to shorten the best law.
+const LAST_ROUNDS: usize = 4;
 /// Laws edited in one round.
 const PARENTS: usize = 4;
 /// Laws assessed on all rows after one round.
@@ -94,6 +98,16 @@ impl<'a> Search<'a> {
             }
             self.round(tasks);
         };
+        for _ in 0..LAST_ROUNDS {
+            let has_parts = |law: &Term| !law.factors.is_empty() && self.interruption().is_none();
+            let Some(best) = self.board.best().map(|best| best.law.clone()).filter(has_parts) else { break };
+            let before = self.improved_at;
+            self.board_work = 0.0;
+            self.round(tasks::shorten(best));
+            if self.improved_at == before {
+                break;
+            }
+        }
         (self.board, stop)
     }
 
@@ -113,19 +127,35 @@ impl<'a> Search<'a> {
             return tasks;
         }
         if let Some(&(_, size)) = LIBRARIES.get(self.libraries_built).filter(|(due, _)| self.work >= *due) {
-            self.library = Some(Library::new(size, &[], &self.view.rows, self.prior, self.settings));
+            self.library = Some(Library::new(
+                size,
+                &fed_back(&self.pool, &self.view.rows),
+                &self.view.rows,
+                self.prior,
+                self.settings,
+            ));
             self.libraries_built += 1;
             self.work += (size * (self.view.rows.len() + 32) * 3) as f64;
             return self.fresh_tasks();
         }
         let parents = std::iter::from_fn(|| self.pool.next_parent()).take(PARENTS);
+        // The lens may rank the board's best law too low for it ever to be picked.
+        let parents = parents.chain(self.board.new_best().map(|law| (law, 0)));
         parents.flat_map(|(law, visits)| tasks::edit(law, visits, &self.prior.space)).collect()
     }
 
     fn fresh_tasks(&self) -> Vec<Task> {
         let mut tasks = tasks::from_scratch(self.library_size());
+        let (size, lens, space) = (self.library_size(), self.view.lens(), &self.prior.space);
         if self.libraries_built > 1 {
-            tasks.extend(tasks::from_offsets(self.prior, &self.view.lens(), self.library_size() / 2));
+            tasks.extend(tasks::from_outlines(seeds::offsets(self.prior, &lens), size / 2, space));
+            let power_law = self.pool.by_evidence().into_iter().find(|member| member.scored.law.factors.is_empty());
+            let plain = power_law.map(|member| member.scored.law.clone()).filter(|law| !law.monomial.is_empty());
+            let level = Term::constant(lens.target[lens.rows.count / 2] + f64::EPSILON);
+            tasks.extend(plain.into_iter().chain([level]).flat_map(|law| tasks::on_top_of(law, size)));
+        }
+        if self.libraries_built > 2 {
+            tasks.extend(tasks::from_outlines(seeds::wrappers(self.prior, &lens), size / 6, space));
         }
         tasks
     }

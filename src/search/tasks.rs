@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use super::factor_scan::{Reach, scan_factors, scan_pairs};
+use super::factor_scan::{Reach, scan_beside_cheap, scan_factors, scan_pairs};
 use super::power_laws::{Keep, fit_an_exponent, hoist, round_again};
 use super::rewrites::{simplify, substitute};
+use super::seeds::Outline;
 use super::site::Site;
 use super::sums::{Breadth, find_sums};
 use super::term_scan::scan_terms;
+use super::waves::find_waves;
 use super::worker::{Context, Harvest, Worker};
-use crate::evidence::{Lens, Prior, median};
-use crate::groups::{Monomial, ONE, cheapest};
-use crate::law::{Simple, Space, Term};
+use crate::groups::{Monomial, ONE};
+use crate::law::{Shape, Space, Term};
 
 const SUM_POWERS: [i16; 4] = [1, -1, 2, -2];
 
@@ -25,7 +26,10 @@ enum Action {
     Exponent(usize),
     Factors(Keep, Reach),
     Pairs(Keep, Reach),
+    BesideCheap(Reach),
     Terms { reach: usize, fits: usize },
+    Shapes { reach: usize, fits: usize },
+    Waves,
     Sums(Keep, Breadth),
 }
 
@@ -65,13 +69,21 @@ impl Task {
 
 impl Action {
     fn run_at(self, worker: &mut Worker, site: &Site) {
+        let library = worker.context.library;
         match self {
             Self::Round(keep, count) => round_again(worker, site, keep, count),
             Self::Hoist => hoist(worker, site),
             Self::Exponent(count) => fit_an_exponent(worker, site, count),
             Self::Factors(keep, reach) => scan_factors(worker, site, keep, reach),
             Self::Pairs(keep, reach) => scan_pairs(worker, site, keep, reach),
-            Self::Terms { reach, fits } => scan_terms(worker, site, reach, fits),
+            Self::BesideCheap(reach) => scan_beside_cheap(worker, site, reach),
+            Self::Terms { reach, fits } => {
+                library.iter().for_each(|own| scan_terms(worker, site, &own.arguments, reach, fits))
+            }
+            Self::Shapes { reach, fits } => {
+                library.iter().for_each(|own| scan_terms(worker, site, &own.shapes, reach, fits))
+            }
+            Self::Waves => drop(find_waves(worker, site)),
             Self::Sums(keep, breadth) => drop(find_sums(worker, site, keep, breadth)),
             Self::Fit | Self::Simplify | Self::Substitute => {}
         }
@@ -92,6 +104,7 @@ pub(super) fn from_scratch(size: usize) -> Vec<Task> {
     let (law, root) = (blank(), size.isqrt());
     let mut actions = vec![Action::Exponent(4)];
     for coherent in [true, false] {
+        actions.push(Action::BesideCheap(Reach { factors: root / 12, fits: root / 16, coherent }));
         actions.push(Action::Pairs(Keep::None, Reach { factors: 20 * root, fits: root / 8, coherent }));
         actions.push(Action::Factors(Keep::None, Reach { factors: usize::MAX, fits: root / 4, coherent }));
         let breadth = |power: i16| Breadth {
@@ -105,38 +118,31 @@ pub(super) fn from_scratch(size: usize) -> Vec<Task> {
     actions.into_iter().map(|action| Task::new(&law, 0, [action])).collect()
 }
 
-/// Takes a simple term off the target, and looks at the rest afresh.
-pub(super) fn from_offsets(prior: &Prior, lens: &Lens, size: usize) -> Vec<Task> {
-    const MONOMIALS: usize = 6;
-    const CHOICES: [i16; 5] = [0, ONE, -ONE, 2 * ONE, -2 * ONE];
-    let (space, root) = (&prior.space, size.isqrt());
-    let mut offsets = Vec::new();
-    for origin in space.lattice.of_target.iter() {
-        for (monomial, _) in cheapest(&space.lattice.coherent, origin, &CHOICES, |_, e| prior.step(e), MONOMIALS) {
-            let unit = space.scale(&(monomial - space.target()));
-            offsets.extend([1.0, -1.0, 0.5].map(|number| (Term::new(number * unit, monomial, Vec::new()), true)));
-        }
-    }
-    let target = &lens.target[..lens.rows.count];
-    let (low, high) = target.iter().fold((f64::MAX, f64::MIN), |(low, high), &y| (y.min(low), y.max(high)));
-    let middle = median(target.to_vec());
-    for margin in [0.03, 0.3] {
-        let levels = [low - margin * (middle - low), high + margin * (high - middle)];
-        offsets.extend(levels.map(|level| (Term::constant(level), false)));
-    }
-    offsets.push((Term::constant(0.5 * (low + high)), false));
-    let task = |(offset, coherent): (Term, bool)| {
+/// Looks afresh at the open term of each outline.
+pub(super) fn from_outlines(outlines: Vec<Outline>, size: usize, space: &Space) -> Vec<Task> {
+    let root = size.isqrt();
+    let task = |Outline { law, coherent }| {
         let coherent = coherent || space.lattice.coherent.bound.is_empty();
-        let rest = Term::new(1.0, offset.monomial, Vec::new());
-        let law = Arc::new(Term::sum(vec![Term { exact: Some(Simple::ONE), ..offset }, rest]));
+        let sums = |power| Action::Sums(Keep::None, Breadth { power, coherent, terms: 2 * root, width: 4 });
         let actions = [
+            Action::Round(Keep::None, 2),
+            Action::Exponent(1),
             Action::Factors(Keep::None, Reach { factors: size, fits: 4, coherent }),
-            Action::Pairs(Keep::None, Reach { factors: 4 * root, fits: 3, coherent }),
-            Action::Sums(Keep::None, Breadth { power: 2, coherent, terms: 3 * root, width: 4 }),
+            Action::Pairs(Keep::None, Reach { factors: 3 * root, fits: 3, coherent }),
+            sums(if law.factors[0].shape == Shape::Sum && law.factors[0].power == ONE { 2 } else { 1 }),
         ];
-        Task::new(&law, 2, actions)
+        let open = law.size() - 1;
+        Task::new(&Arc::new(law), open, actions)
     };
-    offsets.into_iter().map(task).collect()
+    outlines.into_iter().map(task).collect()
+}
+
+/// Looks for a peak, a step or a wave on top of a plain law.
+pub(super) fn on_top_of(law: Term, size: usize) -> Vec<Task> {
+    let law = Arc::new(law);
+    [Action::Shapes { reach: usize::MAX, fits: size.isqrt() / 8 }, Action::Waves]
+        .map(|action| Task::new(&law, 0, [action]))
+        .into()
 }
 
 /// Only what can shorten a law.
@@ -166,6 +172,9 @@ pub(super) fn edit(law: Term, visits: u32, space: &Space) -> Vec<Task> {
         };
         let mut actions = vec![Action::Terms { reach: FIRST_REACH * more / 2, fits: 2 * more + 1 }];
         actions.extend((visits == 0).then_some(Action::Exponent(1)));
+        actions.extend(
+            (index == 0 && has_hidden).then_some(Action::Shapes { reach: FIRST_REACH * more / 2, fits: 2 * more }),
+        );
         let is_bare_pivot = slots[index].pinned && term.monomial == Monomial::EMPTY && term.factors.is_empty();
         let mut keeps: Vec<Keep> = (0..term.factors.len()).map(Keep::AllBut).collect();
         keeps.extend((!is_bare_pivot || visits > 0).then_some(Keep::All));

@@ -1,6 +1,7 @@
 //! Scans for a term to add beside a site: a body that the site suggests, times a cheap argument.
 
 use super::basis::product;
+use super::dictionary::Dictionary;
 use super::shortlist::best_of;
 use super::site::Site;
 use super::worker::Worker;
@@ -8,9 +9,8 @@ use crate::groups::{Monomial, ONE};
 use crate::kernels::{Query, dot};
 use crate::law::{Shape, Tape, Term};
 
-pub(super) fn scan_terms(worker: &mut Worker, site: &Site, reach: usize, fits: usize) {
-    let (context, rows) = (worker.context, worker.context.lens.rows);
-    let Some(arguments) = context.library.map(|library| &library.arguments) else { return };
+pub(super) fn scan_terms(worker: &mut Worker, site: &Site, arguments: &Dictionary, reach: usize, fits: usize) {
+    let rows = worker.context.lens.rows;
     let mut basis = site.outside.clone();
     let own = product(&site.gain, &site.current);
     let others = basis.clone();

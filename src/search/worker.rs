@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::Settings;
 use super::library::Library;
@@ -11,11 +11,13 @@ use super::site::Site;
 use crate::evidence::{Lens, Prior, Scored, score};
 use crate::formula::Function;
 use crate::groups::Monomial;
-use crate::law::{Factor, Logs, Shape, Space, Term};
+use crate::law::{Factor, Logs, Shape, Space, Tape, Term};
 
 /// No law is longer than this, in nats or in terms.
 const LONGEST: f32 = 110.0;
 const MOST_TERMS: usize = 20;
+/// A law is fitted again only from a start with less than this share of its earlier sum of squares.
+const BETTER_START: f64 = 0.9;
 /// A term must have the wanted sign on this share of the rows, by weight.
 const RIGHT_SIGNS: f64 = 0.8;
 
@@ -41,7 +43,8 @@ impl Context<'_> {
 pub(super) struct Harvest {
     /// Each with the key of its canonical form.
     pub laws: Vec<(u64, Scored)>,
-    pub attempts: FxHashSet<u64>,
+    /// The least sum of squares that each kind of start is known to reach.
+    pub attempts: FxHashMap<u64, f64>,
     /// Counted from sizes, never from the clock. One unit is about a nanosecond of a recent core.
     pub work: u64,
 }
@@ -65,20 +68,29 @@ impl Worker<'_> {
     /// Fits a law, unless it is unsound, not allowed or tried before.
     pub fn offer(&mut self, law: Term) {
         let Context { prior, settings, lens, pool, .. } = self.context;
-        self.spend(20 * law.size());
+        self.spend(35 * law.size());
         let Some(law) = law.canonical(&prior.space) else { return };
         let (attempt, size) = (attempt_key(&law), law.size());
         let mut is_allowed = size <= MOST_TERMS;
         law.walk(&mut |term| is_allowed &= term.factors.iter().all(|factor| settings.allows_shape(factor.shape)));
-        if !is_allowed || pool.has_tried(attempt) || !self.harvest.attempts.insert(attempt) {
+        if !is_allowed {
             return;
         }
+        let squares = lens.squares(&Tape::evaluate(&law, lens.rows));
+        let before = self.harvest.attempts.get(&attempt).copied().or_else(|| pool.attempt(attempt));
+        if !squares.is_finite() || before.is_some_and(|before| squares >= BETTER_START * before) {
+            return;
+        }
+        self.harvest.attempts.insert(attempt, squares);
         self.spend(400 * size);
         let key = law.key();
         let (law, structure, hidden) = prior.arrange(law);
         if structure < LONGEST && (settings.hidden_constants || hidden == 0) {
             let scored =
                 score(law, structure, lens, &prior.space, |complexity, misfit| pool.is_hopeless(complexity, misfit));
+            self.harvest
+                .attempts
+                .insert(attempt, scored.as_ref().map_or(BETTER_START * squares, |scored| scored.squares));
             self.harvest.laws.extend(scored.map(|scored| (key, scored)));
         }
     }

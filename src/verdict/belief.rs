@@ -30,6 +30,8 @@ const UNSEEN_PER_UNUSED_COLUMN: f64 = 1.0;
 const MOST_UNUSED: usize = 4;
 /// For a law that meets every row to the last digit.
 const UNSEEN_IF_EXACT: f64 = -5.0;
+/// A longer formula, in nats, can meet smooth rows to the last digit without being their law.
+const LONGEST_EXACT: f64 = 100.0;
 
 /// What a result amounts to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,7 +79,7 @@ fn leftover(sample: &Sample, law: &Found) -> Result<Leftover> {
         in_sequence.trend(residuals).gain.max(0.0) - 0.5 * residuals.len() as f64 * dot(residuals, residuals).ln()
     };
     let size = median(observed.iter().map(|&y| y.abs() / spread.width(y)).collect());
-    let is_exact = law.noise.scatter <= 1e3 * ARITHMETIC * size;
+    let is_exact = law.noise.scatter <= 1e2 * ARITHMETIC * size && law.complexity < LONGEST_EXACT;
     let nearby = Neighbours::of_columns(&rows.input_values(), left.len()).trend(&left);
     let along = clear(in_sequence.trend(&left));
     // Residuals that are only the rounding of the typed digits have patterns that mean nothing.
