@@ -10,6 +10,7 @@ use super::watch::watched;
 use super::{INTERRUPTED, SUCCESS, print, tell};
 use crate::discover::{FitOptions, fit};
 use crate::error::Result;
+use crate::formula::Function;
 
 #[derive(Debug, Args)]
 pub(super) struct FitArguments {
@@ -66,17 +67,13 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 
 impl SearchArguments {
     pub fn options(&self, selection: &SelectionArguments) -> Result<FitOptions> {
-        // Roots are powers, which every law may have.
-        let is_function = |name: &&str| !matches!(*name, "" | "none" | "sqrt" | "cbrt");
-        let functions =
-            |names: &Vec<String>| names.iter().map(|name| name.trim()).filter(is_function).map(str::parse).collect();
         Ok(FitOptions {
             selection: selection.selection(),
             threads: self.threads,
             seed: self.seed,
             effort: self.effort,
             time_limit: self.time_limit,
-            functions: self.functions.as_ref().map(functions).transpose()?,
+            functions: self.functions.as_deref().map(Function::list).transpose()?,
             hidden_constants: !self.no_hidden_constants,
             ignore_units: self.ignore_units,
             monomial: self.monomial,

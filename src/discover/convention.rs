@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::derive::{self, Formula};
-use crate::data::{Column, Table};
+use crate::data::{Column, Table, free_name};
 use crate::error::{Error, Result};
 use crate::result::{ColumnSummary, FitResult};
 use crate::units::{Reading, Unit};
@@ -53,6 +53,11 @@ pub(crate) fn saved_column(result: &FitResult, table: &Table, name: &str) -> Res
     compute(result, &result.derived, table, name).map(|column| column.values)
 }
 
+pub(super) fn is_known_constant(result: &FitResult, name: &str) -> bool {
+    let given = result.known_constants.iter().flat_map(|list| list.split(','));
+    given.filter_map(|given| given.split('=').next()).any(|given| free_name(given.trim(), |_| false) == name)
+}
+
 /// A definition may use only those before it.
 fn compute(result: &FitResult, definitions: &[String], table: &Table, name: &str) -> Result<Column> {
     let known = || result.columns.iter().chain(&result.sources);
@@ -70,11 +75,7 @@ fn compute(result: &FitResult, definitions: &[String], table: &Table, name: &str
         Err(missing) if table.left_out.iter().any(|column| column.is_called(name)) => return Err(missing),
         Err(missing) => missing,
     };
-    let given = result.known_constants.iter().flat_map(|list| list.split(','));
-    if given
-        .filter_map(|given| given.split('=').next())
-        .any(|given| crate::data::free_name(given.trim(), |_| false) == name)
-    {
+    if is_known_constant(result, name) {
         return Ok(in_si(vec![saved.min; table.rows()]));
     }
     let defines = |(place, text): (usize, &String)| {

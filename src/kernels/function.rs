@@ -69,6 +69,14 @@ impl Function {
     }
 }
 
+impl Function {
+    /// The functions that a user lists. `none` names none, and roots are powers, which every law may have.
+    pub fn list(names: &[String]) -> Result<Vec<Self>, Error> {
+        let is_function = |name: &&str| !matches!(*name, "" | "none" | "sqrt" | "cbrt");
+        names.iter().map(|name| name.trim()).filter(is_function).map(str::parse).collect()
+    }
+}
+
 impl FromStr for Function {
     type Err = Error;
 

@@ -78,6 +78,24 @@ impl std::str::FromStr for Decimal {
     }
 }
 
+/// The cells of a column that is already in memory.
+#[derive(Debug, Clone)]
+pub enum Values {
+    /// As typed in the column's unit. NaN marks a gap.
+    Numbers(Vec<f64>),
+    /// Read as a file's cells are: labels, or numbers such as `12 cm`.
+    Text(Vec<String>),
+}
+
+impl Values {
+    fn rows(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Text(cells) => cells.len(),
+        }
+    }
+}
+
 /// The options, with their units parsed.
 struct Context<'a> {
     options: &'a ReadOptions,
@@ -159,37 +177,45 @@ impl Table {
         columns: impl IntoIterator<Item = (H, Vec<f64>)>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        Self::from_stored(columns.into_iter().map(|(header, values)| (header, "", values)), options)
+        Self::from_values(columns.into_iter().map(|(header, values)| (header, "", Values::Numbers(values))), options)
     }
 
     /// A table from each column's name, unit and values as typed in that unit. An empty unit is unknown.
     pub fn from_columns<N: AsRef<str>, U: AsRef<str>>(
         columns: impl IntoIterator<Item = (N, U, Vec<f64>)>,
     ) -> Result<Self> {
-        let table = Self::from_stored(columns, &ReadOptions::default())?;
+        let columns = columns.into_iter().map(|(name, unit, values)| (name, unit, Values::Numbers(values)));
+        let table = Self::from_values(columns, &ReadOptions::default())?;
         table.check_columns(|_| true).map(|()| table)
     }
 
-    fn from_stored<N: AsRef<str>, U: AsRef<str>>(
-        columns: impl IntoIterator<Item = (N, U, Vec<f64>)>,
+    /// A table from each column's header, unit and cells. An empty unit leaves it to the header.
+    pub fn from_values<N: AsRef<str>, U: AsRef<str>>(
+        columns: impl IntoIterator<Item = (N, U, Values)>,
         options: &ReadOptions,
     ) -> Result<Self> {
         let columns = columns
             .into_iter()
             .map(|(name, unit, values)| (name.as_ref().to_owned(), unit.as_ref().to_owned(), values));
         let (headers, units, values): (Vec<_>, Vec<_>, Vec<_>) = columns.collect();
-        if let Some(odd) = values.iter().position(|column| column.len() != values[0].len()) {
-            let (rows, first) = (values[odd].len(), values[0].len());
+        if let Some(odd) = values.iter().position(|column| column.rows() != values[0].rows()) {
+            let (rows, first) = (values[odd].rows(), values[0].rows());
             return Err(Error::new(format!("`{}` has {rows} values, but `{}` has {first}", headers[odd], headers[0])));
         }
         if headers.len() > limits::MAX_COLUMNS {
             return Err(Error::new(format!("a table may have at most {} columns", limits::MAX_COLUMNS)));
         }
         let context = Context::new(options)?;
-        let headings = header::headings(&headers, &units, &vec![true; headers.len()], &context);
+        let numeric: Vec<_> = values.iter().map(|column| matches!(column, Values::Numbers(_))).collect();
+        let headings = header::headings(&headers, &units, &numeric, &context);
         let tallies = headings.into_iter().zip(values).map(|(heading, values)| {
             let mut tally = tally::Tally::new(heading);
-            tally.numbers = numbers::Numbers::stored(values);
+            match values {
+                Values::Numbers(values) => tally.numbers = numbers::Numbers::stored(values),
+                Values::Text(cells) => {
+                    (1..).zip(cells).for_each(|(row, cell)| tally.add(cell.as_bytes(), row, &context))
+                }
+            }
             tally
         });
         let table = Self { source: "the table".into(), ..Self::default() };

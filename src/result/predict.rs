@@ -45,7 +45,7 @@ impl Law {
 
 impl FitResult {
     /// The law at this index, from 0.
-    pub(crate) fn law(&self, index: usize) -> Result<&Law> {
+    pub fn law(&self, index: usize) -> Result<&Law> {
         self.laws.get(index).ok_or_else(|| Error::new(format!("the result lists only {} laws", self.laws.len())))
     }
 
