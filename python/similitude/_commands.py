@@ -88,7 +88,7 @@ def _search(source: Source, settings: Mapping[str, Any]) -> _core.Fit:
 def _spread(searches: Iterable[tuple[Source, Mapping[str, Any]]], n_jobs: int | None) -> list[_core.Fit]:
     from joblib import Parallel, delayed
 
-    return list(Parallel(n_jobs=n_jobs, prefer="threads")(delayed(_search)(*search) for search in searches))
+    return list(Parallel(n_jobs=n_jobs)(delayed(_search)(*search) for search in searches))
 
 
 def check(

@@ -19,12 +19,19 @@ Path: TypeAlias = str | os.PathLike[str]
 class Column(NamedTuple):
     header: str
     unit: str
-    # Contiguous floats, or for any other column the array as it came.
+    # Floats, or for any other column the array as it came.
     cells: Any
 
     @property
     def is_numeric(self) -> bool:
         return bool(self.cells.dtype.kind == "f")
+
+    def converted(self) -> tuple[str, str, Any]:
+        import numpy as np
+
+        # An array that came over the network may be misaligned.
+        cells = np.require(self.cells, float, ["C", "A"]) if self.is_numeric else _texts(self.cells)
+        return self.header, self.unit, cells
 
 
 def _library(data: object) -> set[str]:
@@ -62,7 +69,7 @@ def _column(name: Any, values: Any) -> Column:
     is_numeric = cells.dtype.kind in "iuf"
     if isinstance(values, np.ndarray) and np.any(mask := getattr(values, "mask", False)):
         cells = np.where(mask, np.nan, cells if is_numeric else cells.astype(object))
-    return Column(header, unit, np.require(cells, float, "CA") if is_numeric else cells)
+    return Column(header, unit, cells.astype(float, copy=False) if is_numeric else cells)
 
 
 def _columns(data: Data) -> list[Column]:
@@ -102,8 +109,7 @@ class Source:
 
     def read(self, options: Mapping[str, Any]) -> _core.Table:
         if self.columns is not None:
-            cells = [(it.header, it.unit, it.cells if it.is_numeric else _texts(it.cells)) for it in self.columns]
-            return _core.Table.from_columns(cells, options)
+            return _core.Table.from_columns([column.converted() for column in self.columns], options)
         if self.contents is not None:
             return _core.Table.from_bytes(self.contents, str(self.path), options)
         return _core.Table.from_path(str(self.path), options)

@@ -67,11 +67,11 @@ class Result(Fields):
         import numpy as np
 
         source, reading, law = Source.of(data), converted(options, Reading), self._index(law)
-        numeric = [column for column in source.columns or () if column.is_numeric]
+        numeric = [column.converted() for column in source.columns or () if column.is_numeric]
         values = None
         if numeric:
             try:
-                values = np.empty(len(numeric[0].cells))
+                values = np.empty(len(numeric[0][-1]))
                 notes = self._fit.predict_into(law, numeric, reading, values)
             except _core.Error:
                 # A column that is missing may be among those of text, as `12 cm` is.

@@ -99,7 +99,7 @@ def test_temperatures_and_odd_units_go_both_ways(library):
     p = np.linspace(100, 150, 12)
     result = similitude.fit({"p": make(p, "kPa"), "T": make(2.9 * p - 273.15, celsius)}, effort=0.05)
     predicted = result.predict({"p": make([1.2], "bar")})
-    assert predicted == pytest.approx(predicted) and str(predicted).endswith(("Celsius", "deg_C"))
+    assert str(predicted).endswith(("Celsius", "deg_C"))
     assert getattr(predicted, "magnitude" if library == "pint" else "value") == pytest.approx([74.85])
 
     result = similitude.fit({"p [kPa]": p, "d [smoot]": 3 * p}, define="smoot=1.7018m", effort=0.05)

@@ -44,6 +44,7 @@ def test_the_values_are_those_of_the_intervals(examples, options):
 
 def test_no_rows_give_no_predictions(pendulum):
     assert len(pendulum.predict({"L [m]": np.array([])})) == 0
+    assert np.isnan(pendulum.predict({"L [m]": [np.nan]})).all()
 
 
 def test_a_notebook_shows_the_law_and_a_plot(pendulum, swings):

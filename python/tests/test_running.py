@@ -60,7 +60,7 @@ def test_shards_merge_in_any_order(hard):
 
 def test_a_dask_cluster_gives_what_one_process_gives(hard, examples):
     tables = [examples / "planets.csv", examples / "drag.csv", hard]
-    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
         merged = similitude.fit(hard, effort=0.02, shards=4)
         many = similitude.fit_many(tables, effort=0.02)

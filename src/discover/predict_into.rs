@@ -44,7 +44,7 @@ pub fn predict_into(
     for input in result.inputs_of(law) {
         let name = input.name.as_str();
         match sketch.find(name) {
-            Ok(found) if places.len() == sketch.columns.len() => {
+            Ok(found) => {
                 let unit = unit_as_saved(&sketch.columns[found], input)?;
                 in_si.push((name, rescaled(Expr::Name(name.to_owned()), unit.scale, unit.offset)));
                 names.push(name);
@@ -75,9 +75,9 @@ pub fn predict_into(
     Ok(notes)
 }
 
-/// Values from all over a column, and at least one if it has any.
+/// Values from all over a column, and always one, so that no column is left out as empty.
 fn sketch_of(values: &[f64]) -> Vec<f64> {
-    let first = values.iter().find(|value| value.is_finite());
+    let first = values.iter().find(|value| value.is_finite()).or(Some(&1.0));
     let spread = values.iter().step_by(values.len() / SKETCH_ROWS + 1);
     first.into_iter().chain(spread).copied().chain(std::iter::repeat(f64::NAN)).take(SKETCH_ROWS + 1).collect()
 }
