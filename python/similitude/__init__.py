@@ -1,7 +1,7 @@
 """Finds the compact, dimensionally coherent law behind a table of measurements.
 
-    result = similitude.fit(frame, target="T", units={"L": "cm", "T": "s"})
-    result.predict(new_frame)
+result = similitude.fit(frame, target="T", units={"L": "cm", "T": "s"})
+result.predict(new_frame)
 """
 
 from typing import TYPE_CHECKING, Any

@@ -294,7 +294,10 @@ pub(crate) fn score(
     const FURTHER_STEPS: usize = 24;
     const NATS: f64 = 0.03;
     let mut fit = Fit::new(law, lens.rows, space);
-    if fit.constants() > MOST_CONSTANTS || fit.constants() + 2 > lens.rows.count || !fit.descend(lens, FIRST_STEPS, NATS) {
+    if fit.constants() > MOST_CONSTANTS
+        || fit.constants() + 2 > lens.rows.count
+        || !fit.descend(lens, FIRST_STEPS, NATS)
+    {
         return None;
     }
     let least_complexity = structure + fit.constants() as f32;

@@ -157,7 +157,8 @@ impl Library {
         let mut recipes: Vec<(f32, usize, Exponent)> = Vec::new();
         for member in 0..self.members.len() {
             let family = self.family_of(member);
-            let (Form { shape, constant, .. }, argument) = (self.forms[family.form], &self.arguments.entries[family.argument]);
+            let (Form { shape, constant, .. }, argument) =
+                (self.forms[family.form], &self.arguments.entries[family.argument]);
             let is_column = argument.pieces.is_empty() && argument.monomial.powers().map(|(_, e)| e).eq([ONE]);
             let powers = if shape == Shape::Call(Function::Exp) { &POWERS[..1] } else { &POWERS };
             recipes.extend(powers.iter().map(|&power| {
