@@ -39,14 +39,14 @@ def _library(data: object) -> set[str]:
 
 
 def _named(data: Data) -> list[tuple[Any, Any]]:
-    if isinstance(data, Mapping) or ("pandas" in _library(data) and data.ndim == 2):
+    if isinstance(data, Mapping) or "pandas" in _library(data):
         return list(data.items())
     if "polars" in _library(data) and hasattr(data, "collect_schema"):
         return [(series.name, series) for series in data.lazy().collect()]
     names = getattr(data, "colnames", None) or getattr(getattr(data, "dtype", None), "names", None)
     if names is None:
         raise TypeError(
-            f"a {type(data).__name__} is no table: give a path, a frame, or a dict such as {{'L [cm]': lengths}}"
+            f"give a path, a frame, or a dict such as {{'L [cm]': lengths}}: this {type(data).__name__} is no table"
         )
     return [(name, data[name]) for name in names]
 
@@ -117,7 +117,7 @@ class Source:
 
 def in_kind(values: Any, target: Mapping[str, Any], data: Data) -> Any:
     """Quantities for quantities, a series for a frame, and otherwise the array."""
-    if "pandas" in _library(data):
+    if "pandas" in _library(data) and data.ndim == 2:
         return sys.modules["pandas"].Series(values, index=data.index, name=target["header"], copy=False)
     if "polars" in _library(data):
         return sys.modules["polars"].Series(target["header"], values)

@@ -28,6 +28,7 @@ class Watch:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._updates = 0
+        self._drawn = ""
 
     def __call__(self, share: float) -> None:
         if self._progress is None:
@@ -45,5 +46,7 @@ class Watch:
         self._draw(" " * (_BAR_WIDTH + len(" 100%")) + "\r")
 
     def _draw(self, text: str) -> None:
-        if self._updates >= _QUIET_UPDATES:
+        # A notebook keeps all that was ever printed.
+        if self._updates >= _QUIET_UPDATES and text != self._drawn:
+            self._drawn = text
             print(f"\r{text}", end="", file=sys.stdout if "ipykernel" in sys.modules else sys.stderr, flush=True)

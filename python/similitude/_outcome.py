@@ -1,11 +1,14 @@
 """What a command prints, with the fields of its JSON as attributes."""
 
 import json
+import textwrap
 from functools import cached_property
 from typing import Any
 
 from . import _core
 from ._data import Path
+
+_LINE = 100
 
 
 class Record(dict[str, Any]):
@@ -18,6 +21,10 @@ class Record(dict[str, Any]):
 
     def __dir__(self) -> list[str]:
         return list(self)
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """One line for each field, however many outliers or branches it has."""
+        printer.text("\n".join(f"{name}: {textwrap.shorten(repr(value), _LINE)}" for name, value in self.items()))
 
 
 class Fields:

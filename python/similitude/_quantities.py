@@ -54,6 +54,9 @@ def spelled(unit: Any) -> str:
     """A unit of either library, or a string, as `similitude` reads it."""
     if isinstance(unit, str | int):
         return str(unit)
+    if _is(unit, "astropy.units", "FunctionUnitBase"):
+        # `dex(cm/s2)` counts decades, and is no acceleration.
+        unit = unit.function_unit
     spelling = (f"{unit:~P}" if _is(unit, "pint", "Unit") else str(unit)) or "1"
     size = _size(unit)
     is_spelled_out = size is not None and not _core.means(spelling, size) and _core.means(size, size)

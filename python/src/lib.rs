@@ -101,8 +101,8 @@ fn write_file(path: PathBuf, contents: &str, input: Option<PathBuf>) -> PyResult
 /// Whether `spelling` is read as the unit of which one is the quantity `size`, such as `0.01 m`.
 #[pyfunction]
 fn means(spelling: &str, size: &str) -> bool {
-    /// Libraries take the Sun's mass and the like from different years' tables.
-    const TOLERANCE: f64 = 1e-4;
+    /// Libraries round a pound-force or a Btu differently.
+    const TOLERANCE: f64 = 1e-6;
     let (Ok(unit), Ok(size)) = (Unit::parse(spelling), Unit::parse(size)) else { return false };
     let is_as_large = (unit.to_si(1.0) / size.to_si(1.0) - 1.0).abs() < TOLERANCE;
     unit.reading == Reading::Logarithm || (unit.dimension == size.dimension && is_as_large)

@@ -45,6 +45,7 @@ def test_predictions_come_back_in_kind(pendulum):
     assert pendulum.predict({"L": 1 * ureg.m}).m_as("s") == ONE_METRE
     assert pendulum.predict(astropy.table.Table({"L": [1e-3] * u.km})).to_value("s") == ONE_METRE
     assert pendulum.predict({"L": [1]}, units={"L": "m"}) == ONE_METRE
+    assert pendulum.predict(pd.Series({"who": "me", "L [m]": 1.0})) == ONE_METRE
     assert pendulum.predict({"L": ["100 cm"]}) == ONE_METRE
 
 
@@ -88,7 +89,12 @@ def test_a_unit_keeps_the_size_that_its_library_gives_it(unit):
         size = 1e-4
     else:
         size = one.decompose().value[0] if isinstance(one, u.Quantity) else one.to_base_units().magnitude[0]
-    assert similitude.inspect({"x": one}).columns[0].max == pytest.approx(size, rel=1e-4, abs=0)
+    assert similitude.inspect({"x": one}).columns[0].max == pytest.approx(size, rel=1e-6, abs=0)
+
+
+def test_a_logarithm_is_not_scaled_by_the_unit_inside_it():
+    log_g, brightness = similitude.inspect({"g": [4.4] * u.dex(u.cm / u.s**2), "V": [9] * u.ABmag}).columns
+    assert (log_g.max, log_g.dimension, brightness.dimension) == (4.4, {"dex": 1}, {"mag": 1})
 
 
 @pytest.mark.filterwarnings("ignore::similitude.Note")
