@@ -65,6 +65,7 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
             "g" if super::quantity::named_by(&candidates[index].label) == Some("m/s^2") => {
                 ("grams", "an acceleration", "g0")
             }
+            "ms^-1" => ("inverse milliseconds", "a speed", "m/s"),
             "M" if all_capitals => ("moles per litre", "a length", "m"),
             "S" if all_capitals => ("siemens", "a time", "s"),
             _ => continue,

@@ -151,6 +151,9 @@ pub(super) fn unit_of(label: &str, text: &str, context: &Context) -> Result<Unit
         }
         ("m", Some("s")) => return Err(Fault::Ambiguous("`m` is the metre: write `min` for minutes".into())),
         ("ms-1" | "ms^-1" | "ms⁻¹", Some("m/s")) => "m/s",
+        ("ms-1" | "ms⁻¹", _) => {
+            return Err(Fault::Ambiguous(format!("`{text}` has two meanings: write `m/s` or `1/ms`")));
+        }
         ("AU" | "au", _) if is_signal() => "a.u.",
         ("lb" | "lbs", Some("N")) => "lbf",
         ("G", Some("m/s^2")) => "g0",

@@ -49,6 +49,7 @@ pub(super) fn named_by(label: &str) -> Option<&'static str> {
     let stem = label.split(|letter: char| letter == '_' || letter == ' ' || letter.is_ascii_digit()).next()?;
     let by_symbol = match stem {
         "a" | "g" | "gFx" | "gFy" | "gFz" => Some("m/s^2"),
+        "v" | "u" | "c" | "V" | "U" | "vx" | "vy" | "vz" | "dv" | "Δv" => Some("m/s"),
         "T" | "t" | "dT" | "ΔT" | "θ" | "theta" | "Tin" | "Tout" | "Tc" | "Th" | "Ts" | "Ta" | "Tw" | "PTemp" => {
             Some("K")
         }

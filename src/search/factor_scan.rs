@@ -95,7 +95,7 @@ pub(super) fn scan_factors(worker: &mut Worker, site: &Site, keep: Keep, reach: 
     let Some(scan) = Scan::new(worker, site, keep, reach.coherent) else { return };
     let (table, count) = (&scan.library.table, reach.factors.min(scan.library.table.len()));
     let query = Query {
-        weights: &site.log_gain,
+        weights: &site.log_weights,
         residual: &scan.residual,
         basis: &scan.basis.columns,
         count,
@@ -114,8 +114,8 @@ pub(super) fn scan_pairs(worker: &mut Worker, site: &Site, keep: Keep, reach: Re
     let Some(scan) = Scan::new(worker, site, keep, reach.coherent) else { return };
     let (library, rows) = (scan.library, worker.context.lens.rows);
     let count = reach.factors.min(library.table.len());
-    let largest = site.log_gain.iter().fold(0.0, |most, weight| weight.abs().max(most));
-    let weights: Vec<f64> = site.log_gain.iter().map(|weight| weight / largest).collect();
+    let largest = site.log_weights.iter().fold(0.0, |most, weight| weight.abs().max(most));
+    let weights: Vec<f64> = site.log_weights.iter().map(|weight| weight / largest).collect();
     let mut projected = ScanTable::new(rows.len());
     for member in 0..count {
         let column = product(&library.table.column(member).collect::<Vec<f64>>(), &weights);
@@ -149,9 +149,9 @@ pub(super) fn scan_beside_cheap(worker: &mut Worker, site: &Site, reach: Reach) 
     let mut pairs = Shortlist::new(ROUNDED_PER_FIT * reach.fits);
     for first in (0..count).filter(|&member| library.is_exact(member)).take(reach.factors) {
         let mut basis = scan.basis.clone();
-        if basis.push(&product(&library.table.column(first).collect::<Vec<f64>>(), &site.log_gain)) {
+        if basis.push(&product(&library.table.column(first).collect::<Vec<f64>>(), &site.log_weights)) {
             worker.spend_on_scan(count, basis.len());
-            scan.partners(&library.table, first, &basis, &site.log_gain, count, &mut pairs);
+            scan.partners(&library.table, first, &basis, &site.log_weights, count, &mut pairs);
         }
     }
     scan.offer(worker, pairs.into_items(), reach.fits);

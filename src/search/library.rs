@@ -8,13 +8,12 @@ use std::sync::Arc;
 use super::Settings;
 use super::dictionary::{Dictionary, Entry, Piece};
 use super::forms::{Constant, Extent, Form};
-use super::pool::Pool;
 use super::shortlist::handicap;
 use crate::evidence::{Prior, costs};
 use crate::formula::Function;
 use crate::groups::{Exponent, HALF, Monomial, ONE, cheapest};
 use crate::kernels::{ScanTable, apply};
-use crate::law::{Factor, Logs, Rows, Shape, Term};
+use crate::law::{Factor, Logs, Rows, Shape};
 
 /// A hidden constant, whether the law's first or not.
 pub(super) const HIDDEN: f32 = 0.5 * (costs::FIRST_HIDDEN + costs::LATER_HIDDEN);
@@ -52,8 +51,8 @@ pub(super) struct Library {
 }
 
 impl Library {
-    /// About `size` factors. `fed_back` are factors of good laws, to be used inside new ones.
-    pub fn new(size: usize, fed_back: &[Arc<Piece>], rows: &Rows, prior: &Prior, settings: &Settings) -> Self {
+    /// About `size` factors.
+    pub fn new(size: usize, rows: &Rows, prior: &Prior, settings: &Settings) -> Self {
         let space = &prior.space;
         let arguments = size / 8;
         let mut monomials = vec![(Monomial::EMPTY, 1.0)];
@@ -74,10 +73,7 @@ impl Library {
 
         let forms = Form::all(|function| settings.allows(function));
         let plain = Dictionary::new(&monomials, &[], 20 + size / 200, rows, space);
-        let mut pieces =
-            Self::of(plain, forms.clone(), 40 + size / 50, true, rows, prior).cheapest_pieces(size / 40, rows);
-        pieces.extend_from_slice(fed_back);
-        pieces.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let pieces = Self::of(plain, forms.clone(), 40 + size / 50, true, rows, prior).cheapest_pieces(size / 40, rows);
         let arguments = Dictionary::new(&monomials, &pieces, arguments, rows, space);
         let shapes = Self::shapes(&monomials, &pieces, &forms, size / 12, rows, prior);
         Self { pieces, shapes, ..Self::of(arguments, forms, size, false, rows, prior) }
@@ -192,26 +188,6 @@ impl Library {
         let family = self.family_of(member);
         self.forms[family.form].factor(self.arguments.entries[family.argument].term(self.members[member].1))
     }
-}
-
-/// The factors of the pool's best laws, as dimensionless pieces for new ones.
-pub(super) fn fed_back(pool: &Pool, rows: &Rows) -> Vec<Arc<Piece>> {
-    const LAWS: usize = 12;
-    const MOST: usize = 10;
-    const COST: f32 = 3.0;
-    let mut keys = Vec::new();
-    let laws = pool.by_evidence().into_iter().filter(|member| member.beaten_by == 0).take(LAWS);
-    let factors = laws.flat_map(|member| member.scored.law.terms()).flat_map(|term| &term.factors);
-    let mut piece = |factor: &Factor| {
-        let mut holder = Term::new(1.0, Monomial::EMPTY, vec![factor.clone()]);
-        if factor.shape == Shape::Sum {
-            holder.rebase(0, 0, &factor.lead())?;
-        }
-        let (cost, factor) = (COST + 0.5 * holder.size() as f32, holder.factors.pop()?);
-        (!keys.contains(&factor.key())).then(|| keys.push(factor.key()))?;
-        Piece::new(factor, cost, rows)
-    };
-    factors.filter_map(&mut piece).take(MOST).collect()
 }
 
 /// Whether the form gives, up to a monomial, what it gives for a power of the same argument.

@@ -56,7 +56,7 @@ pub(super) struct Proposal {
 impl<'a> Regression<'a> {
     /// Over the monomials that need no hidden constant, if `coherent` and there are any; else over all.
     pub fn new(site: &'a Site<'a>, coherent: bool, context: &'a Context<'a>) -> Option<Self> {
-        let (logs, weights) = (context.logs, &site.log_gain);
+        let (logs, weights) = (context.logs, &site.log_weights);
         let (chart, origin) = site.monomials(coherent, context)?;
         let surcharge = if coherent { -context.prior.credit(&origin) } else { HIDDEN };
         let mut nuisance = site.outside.clone();
@@ -96,7 +96,7 @@ impl<'a> Regression<'a> {
             _ => Logs::of(tape.output().to_vec()),
         };
         self.context.logs.add(-1.0, &factor.lead(), &mut logs);
-        let mut columns = product(&logs, &self.site.log_gain);
+        let mut columns = product(&logs, &self.site.log_weights);
         let terms = alone.terms();
         let is_free = |&term: &usize| {
             let parent = tape.nodes[tape.terms[term]].parent;
@@ -108,7 +108,7 @@ impl<'a> Regression<'a> {
         if !free.is_empty() {
             let relative =
                 |(weight, value): (&f64, &f64)| Some(weight / value).filter(|seed| seed.is_finite()).unwrap_or(0.0);
-            let seed: Vec<f64> = self.site.log_gain.iter().zip(tape.output()).map(relative).collect();
+            let seed: Vec<f64> = self.site.log_weights.iter().zip(tape.output()).map(relative).collect();
             tape.backward(&seed);
             free.iter().for_each(|&term| columns.extend_from_slice(tape.slope(tape.terms[term])));
         }

@@ -8,7 +8,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::board::Board;
-use super::library::{Library, fed_back};
+use super::library::Library;
 use super::pool::Pool;
 use super::seeds;
 use super::tasks::{self, Task};
@@ -127,13 +127,7 @@ impl<'a> Search<'a> {
             return tasks;
         }
         if let Some(&(_, size)) = LIBRARIES.get(self.libraries_built).filter(|(due, _)| self.work >= *due) {
-            self.library = Some(Library::new(
-                size,
-                &fed_back(&self.pool, &self.view.rows),
-                &self.view.rows,
-                self.prior,
-                self.settings,
-            ));
+            self.library = Some(Library::new(size, &self.view.rows, self.prior, self.settings));
             self.libraries_built += 1;
             self.work += (size * (self.view.rows.len() + 32) * 3) as f64;
             return self.fresh_tasks();
@@ -177,7 +171,10 @@ impl<'a> Search<'a> {
 
     fn round(&mut self, tasks: Vec<Task>) {
         let (lens, logs, library) = (self.view.lens(), &self.view.logs, self.library.as_ref());
-        let context = Context { prior: self.prior, settings: self.settings, lens, logs, library, pool: &self.pool };
+        let squares = self.pool.members.iter().fold(f64::MAX, |least, member| member.scored.squares.min(least));
+        let scatter = (squares / lens.count()).sqrt();
+        let context =
+            Context { scatter, prior: self.prior, settings: self.settings, lens, logs, library, pool: &self.pool };
         let is_cut_short = || self.library.is_some() && self.interruption().is_some();
         let run = |task: &Task| if is_cut_short() { Harvest::default() } else { task.run(&context) };
         let harvests: Vec<Harvest> = tasks.par_iter().with_max_len(1).map(run).collect();

@@ -8,7 +8,7 @@ use crate::evidence::Lens;
 use crate::formula::Function;
 use crate::groups::{Chart, Monomial, is_odd, to_float};
 use crate::kernels::dot;
-use crate::law::{Kind, Logs, Slot, Space, Tape, Term};
+use crate::law::{Kind, Logs, Slot, Tape, Term};
 
 /// No row counts for more than this many times the upper quartile of the weights: the rest of the law
 /// is imperfect, and near a singularity one row would decide everything.
@@ -27,12 +27,15 @@ pub(super) struct Site<'a> {
     /// The derivative of the weighted residual by the term, and by its logarithm.
     pub gain: Vec<f64>,
     pub log_gain: Vec<f64>,
+    /// `log_gain`, but zero where the term is lost in the noise, so that its logarithm means nothing.
+    pub log_weights: Vec<f64>,
     /// What the constants outside the term can do to the weighted residual.
     pub outside: Basis,
 }
 
 impl<'a> Site<'a> {
-    pub fn new(law: &'a Term, index: usize, lens: &Lens, space: &Space) -> Option<Self> {
+    pub fn new(law: &'a Term, index: usize, context: &Context) -> Option<Self> {
+        let (lens, space) = (&context.lens, context.space());
         let mut tape = Tape::new(law, lens.rows);
         tape.forward(None);
         let (node, rows) = (tape.terms[index], lens.rows.len());
@@ -70,7 +73,18 @@ impl<'a> Site<'a> {
             tape.sensitivity(other, &mut residuals);
             outside.push(&residuals);
         }
-        Some(Self { law, index, term: terms[index], slot: slots[index], current, wanted, gain, log_gain, outside })
+        Some(Self {
+            law,
+            index,
+            term: terms[index],
+            slot: slots[index],
+            current,
+            wanted,
+            gain,
+            log_weights: audible(&log_gain, context),
+            log_gain,
+            outside,
+        })
     }
 
     /// The monomials that spare this term a hidden constant if `coherent`, else all others: their chart
@@ -97,7 +111,7 @@ impl<'a> Site<'a> {
     /// share of the rows on which it then has the wanted sign.
     pub fn matched(&self, term: Term, lens: &Lens) -> (Term, f64) {
         let values = Tape::evaluate(&term, lens.rows);
-        let squares = product(&self.log_gain, &self.log_gain);
+        let squares = product(&self.log_weights, &self.log_weights);
         let total: f64 = squares.iter().sum();
         let ratios: Vec<f64> = self.wanted.iter().zip(&values).map(|(wanted, value)| wanted / value).collect();
         let signs: Vec<f64> = ratios.iter().map(|ratio| if *ratio < 0.0 { -1.0 } else { 1.0 }).collect();
@@ -106,6 +120,19 @@ impl<'a> Site<'a> {
         let coefficient = term.coefficient * (dot(&logs, &squares) / total).exp().copysign(vote);
         (term.with_coefficient(coefficient), 0.5 + 0.5 * vote.abs())
     }
+}
+
+/// The gains that stand clear of the noise. A poor law overstates the noise, so a row is dropped only if
+/// it is also faint beside the others, and most rows stay.
+fn audible(log_gain: &[f64], context: &Context) -> Vec<f64> {
+    const SCATTERS: f64 = 4.0;
+    const FAINT: f64 = 0.15;
+    const LEAST_KEPT: usize = 14;
+    let mut sizes: Vec<f64> = log_gain.iter().map(|gain| gain.abs()).collect();
+    sizes.sort_unstable_by(|a, b| b.total_cmp(a));
+    let kept = sizes.get(LEAST_KEPT.max(sizes.len() / 3)).copied().unwrap_or(0.0);
+    let least = (SCATTERS * context.scatter).min(FAINT * sizes[sizes.len() / 8]).min(kept);
+    log_gain.iter().map(|&gain| if gain.abs() < least { 0.0 } else { gain }).collect()
 }
 
 /// The values of a term that make the law equal the target, on the branch that it is on; NaN where none do.

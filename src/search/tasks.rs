@@ -45,7 +45,7 @@ impl Task {
     pub fn run(&self, context: &Context) -> Harvest {
         let mut worker = Worker { context, harvest: Harvest::default() };
         let law = &*self.law;
-        let site = std::cell::LazyCell::new(|| Site::new(law, self.index, &context.lens, context.space()));
+        let site = std::cell::LazyCell::new(|| Site::new(law, self.index, context));
         worker.spend(100 * law.size());
         for &action in &self.actions {
             match action {

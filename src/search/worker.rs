@@ -30,6 +30,8 @@ pub(super) struct Context<'a> {
     pub logs: &'a Logs,
     pub library: Option<&'a Library>,
     pub pool: &'a Pool,
+    /// What the pool's closest law leaves.
+    pub scatter: f64,
 }
 
 impl Context<'_> {

@@ -98,7 +98,7 @@ pub(crate) fn parse(text: &str, defined: &[Unit]) -> Parsed<Unit> {
     let plain = normalise(text);
     let size = match plain.as_str() {
         "" | "-" | "--" | "/" => Size::number(1.0),
-        plain => Parser { rest: plain, defined, depth: 0 }.whole()?,
+        plain => Parser { text: plain, rest: plain, defined, depth: 0 }.whole()?,
     };
     let (ten, cycles, radians) = [TEN, CYCLES, RADIANS].map(|base| size.dimension.exponent(base)).into();
     let whole_tens: f64 = format!("{}e{}", size.factor, ten.to_integer()).parse().unwrap_or(f64::NAN);
@@ -177,6 +177,7 @@ fn normalise(text: &str) -> String {
 }
 
 struct Parser<'a> {
+    text: &'a str,
     rest: &'a str,
     defined: &'a [Unit],
     depth: usize,
@@ -315,6 +316,7 @@ impl<'a> Parser<'a> {
     }
 
     fn symbol(&mut self) -> Parsed<Term<'a>> {
+        let from_symbol = self.rest.len();
         let own = self.defined.iter().map(|unit| unit.text.as_str());
         let own =
             own.filter(|name| self.rest.strip_prefix(name).is_some_and(|rest| !rest.starts_with(is_symbol_letter)));
@@ -329,11 +331,13 @@ impl<'a> Parser<'a> {
             return Err(Fault::Malformed("a symbol is missing"));
         }
         let exponent = self.exponent(true)?;
-        if symbol == "ms" && exponent == (-1).into() {
-            return Err(Fault::Ambiguous("`ms^-1` has two meanings: write `m/s` or `1/ms`".into()));
+        // Schools write `ms^-2` and `kg ms^-2` with a metre in them. Anywhere else `ms` is the millisecond.
+        let before = self.text[..self.text.len() - from_symbol].trim_end_matches([' ', '*', '.']);
+        if symbol == "ms" && exponent == (-1).into() && before == "kg" {
+            return Err(Fault::Ambiguous("`kg ms^-1` has two meanings: write `kg m/s` or `kg/msec`".into()));
         }
-        // Nobody measures in inverse square milliseconds.
-        let joined = symbol == "ms" && exponent < (-1).into();
+        let is_school_usage = before == "kg" || before.is_empty() && self.rest.is_empty();
+        let joined = symbol == "ms" && exponent < (-1).into() && is_school_usage;
         if !joined && let Some(size) = self.resolve(symbol)? {
             return Ok(Term { size: size.pow(exponent)?, symbol, exponent });
         }
@@ -402,7 +406,7 @@ fn starts_with_integer(text: &str) -> bool {
 }
 
 fn defined_as(definition: &str) -> Parsed<Size> {
-    Parser { rest: definition, defined: &[], depth: 0 }.whole()
+    Parser { text: definition, rest: definition, defined: &[], depth: 0 }.whole()
 }
 
 fn size_of(symbol: &str, Entry { definition, power_of_ten }: Entry) -> Parsed<Size> {

@@ -23,7 +23,7 @@ fn real_spellings_have_their_values() {
 
 #[test]
 fn spellings_agree() {
-    let pairs = "W/mK = W/(m K); mK = 1e-3 K; ms^-2 = m/s^2; kgms^-1 = kg m/s; Nm^-2 = Pa; J/kgK = J/(kg K); mPas = cP; \
+    let pairs = "W/mK = W/(m K); mK = 1e-3 K; ms^-2 = m/s^2; kg ms^-2 = N; cm ms^-2 = 1e4 m/s^2; g ms^-1 = kg/s; kgms^-1 = kg m/s; Nm^-2 = Pa; J/kgK = J/(kg K); mPas = cP; \
         N-m = J; J/g°C = J/(g K); J/(kg C) = J/(kg K); Kg = kg; KHz = kHz; kms^-1 = km/s; nV/√Hz = nV/Hz^(1/2); \
         m^1/2 = m^0.5; mol/L ×10^-3 = mM; x10^3 kg = t; 10-3 m = mm; 1e-3m = mm; g/100 mL = 10 g/L; /s = 1/s; \
         metres per second = m/s; Milliseconds = ms; kilometers/hour = km/h; m s^{-1} = m/s; $\\mu$m = µm; sec. = s; \
@@ -54,7 +54,7 @@ fn faults_name_their_cure() {
     let message = |text: &str| Unit::parse(text).unwrap_err().to_string();
     assert_eq!(message("kgg"), "unknown unit `kgg`: did you mean `kg`?");
     assert!(message("ton").contains("`short_ton`") && message("gal/min").contains("`gal_US`"));
-    assert!(message("ms^-1").contains("`m/s`") && message("W/m^2 K^-1").contains("brackets"));
+    assert!(message("kg ms^-1").contains("`kg m/s`") && message("W/m^2 K^-1").contains("brackets"));
     assert!(message(&"(".repeat(200)).contains("nested") && message("((m^999)^999)^999").contains("too large"));
     assert!(
         message("0 m").contains("zero") && message("m^(1/0)").contains("zero") && message("kdB").contains("unknown")
