@@ -67,6 +67,9 @@ pub use discover::{Dependence, Group, Groups, groups};
 pub use error::{Error, Result};
 pub use evidence::{Noise, Spread};
 pub use formula::{Expr, Function};
+#[cfg(feature = "benchmark")]
+#[doc(hidden)]
+pub use kernels::benchmark::time_the_scan;
 pub use read::{Decimal, ReadOptions, Values, read_table};
 pub use report::{ExportUnits, Inspection, Language, Report, check_output, write_file};
 pub use result::{CheckResult, ColumnSummary, Constant, FitResult, Law, Measured, Prediction};

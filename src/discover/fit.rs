@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::readings::{best_reading, search_readings};
+use super::screening::search_screened;
 use super::select::{Selected, Selection, select};
 use crate::data::{Sample, Table};
 use crate::error::{Error, Result};
 use crate::formula::Function;
 use crate::result::{ColumnSummary, FORMAT, FitResult, Law, data_hash, finite, pool};
 use crate::run::{Control, with_threads};
-use crate::search::{Outcome, Settings, search, search_monomials};
+use crate::search::{Outcome, Settings, search_monomials};
 use crate::units::{Dimension, Rational};
 use crate::verdict::{Contest, Verdict, belief, chi_square, four_filters, next_measurement, remarks};
 
@@ -73,6 +74,7 @@ impl FitOptions {
         Settings {
             seed: self.seed,
             effort: self.effort,
+            share: 1.0,
             time_limit: self.time_limit,
             functions: self.functions.clone(),
             hidden_constants: self.hidden_constants,
@@ -108,7 +110,7 @@ pub(super) fn search_sample(sample: &Sample, options: &FitOptions, control: &Con
     if options.monomial {
         return search_monomials(&sample, options.exponents.as_deref());
     }
-    search(&sample, &options.settings(), control)
+    search_screened(&sample, &options.settings(), control)
 }
 
 /// Judges the laws that searches with these seeds found, and says what else the rows show.

@@ -12,6 +12,7 @@ mod predict;
 mod predict_into;
 mod readings;
 mod regression;
+mod screening;
 mod select;
 #[cfg(test)]
 mod selection_tests;

@@ -185,7 +185,7 @@ impl Prior {
             }
             least
         });
-        law.walk_mut(&mut |term| term.refer_fitted_bases(space));
+        law.pin_coefficients(space);
         (law, cost, hidden)
     }
 }

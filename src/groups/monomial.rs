@@ -57,10 +57,19 @@ impl Monomial {
         &self.0
     }
 
+    /// One bit for each variable with a non-zero exponent.
+    fn used(&self) -> u32 {
+        // Multiplying gathers the low bits of eight bytes in the top one.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        let flags = self.0.map(|exponent| u8::from(exponent != 0));
+        let bytes = flags.as_chunks::<8>().0.iter().map(|&eight| u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56);
+        bytes.rev().fold(0, |used, byte| used << 8 | byte as u32)
+    }
+
     /// The variables with a non-zero exponent.
     pub fn powers(&self) -> impl Iterator<Item = (usize, Exponent)> + use<> {
         let exponents = self.0;
-        let mut used = exponents.iter().enumerate().fold(0u32, |used, (k, &e)| used | u32::from(e != 0) << k);
+        let mut used = self.used();
         std::iter::from_fn(move || {
             let variable = used.trailing_zeros() as usize;
             used &= used.wrapping_sub(1);
@@ -88,8 +97,16 @@ impl Monomial {
     /// the first of them positive.
     pub fn primitive(&self) -> (Self, Exponent) {
         let Some((_, first)) = self.powers().next() else { return (*self, ONE) };
-        let power = self.powers().fold(0, |common, (_, exponent)| num_integer::gcd(common, exponent)) * first.signum();
-        (Self(self.0.map(|exponent| (exponent / power).saturating_mul(ONE))), power)
+        let common = |common: Exponent, (_, exponent): (usize, Exponent)| match exponent.abs() {
+            same if same == common => common,
+            other => num_integer::gcd(common, other),
+        };
+        let power = self.powers().fold(first.abs(), common) * first.signum();
+        let mut base = *self;
+        if power != ONE {
+            self.powers().for_each(|(variable, exponent)| base[variable] = (exponent / power).saturating_mul(ONE));
+        }
+        (base, power)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The vector loops. Each has one source, and runs on the widest instructions that the CPU has.
 
+#[cfg(feature = "benchmark")]
+pub(crate) mod benchmark;
 mod elementary;
 mod function;
 mod lanes;

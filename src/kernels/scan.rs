@@ -151,26 +151,25 @@ impl ScanTable {
             }
         }
     }
+}
 
-    /// The scores of [`scan`](Self::scan) by a plain loop, for tests and the benchmark.
-    pub fn plain_scores(&self, query: &Query) -> Vec<f32> {
-        let prepared = Prepared::new(query);
-        let score = |index: usize| {
-            let column = || self.values[index / BLOCK * self.rows..].iter().map(|row| row[index % BLOCK]);
-            let vector =
-                |k: usize| prepared.passes[k / PASS * self.rows..][..self.rows].iter().map(move |p| p[k % PASS]);
-            let dot = |k: usize| column().zip(vector(k)).map(|(f, v)| f * v).sum::<f32>();
-            let length: f32 = column().zip(vector(0)).map(|(f, w)| f * f * w).sum();
-            let inside: f32 = (0..query.basis.len() / self.rows).map(|k| dot(k + 2).powi(2)).sum();
-            let (along, outside) = (dot(1), (length - inside).abs() + length * RESOLUTION);
-            let free = (1.0 - along * along / outside).abs() + RESOLUTION;
-            let halves = (along / outside * prepared.to_halves).abs();
-            let miss = (halves - halves.round_ties_even().max(1.0)) / prepared.to_halves;
-            (free + miss * miss * outside).min(free * query.odd_coefficient)
-                * self.handicaps[index / BLOCK][index % BLOCK]
-        };
-        (0..query.count.min(self.len)).map(score).collect()
-    }
+/// The scores of [`ScanTable::scan`] before the handicaps, by a plain loop over plain columns.
+#[cfg(any(test, feature = "benchmark"))]
+pub(super) fn plain_scores(columns: &[Vec<f32>], query: &Query) -> Vec<f32> {
+    let (prepared, rows) = (Prepared::new(query), query.weights.len());
+    let vector = |k: usize| prepared.passes[k / PASS * rows..][..rows].iter().map(|pass| pass[k % PASS]).collect();
+    let vectors: Vec<Vec<f32>> = (0..2 + query.basis.len() / rows).map(vector).collect();
+    let score = |column: &Vec<f32>| {
+        let dot = |vector: &Vec<f32>| column.iter().zip(vector).map(|(f, v)| f * v).sum::<f32>();
+        let length: f32 = column.iter().zip(&vectors[0]).map(|(f, w)| f * f * w).sum();
+        let inside: f32 = vectors[2..].iter().map(|vector| dot(vector).powi(2)).sum();
+        let (along, outside) = (dot(&vectors[1]), (length - inside).abs() + length * RESOLUTION);
+        let free = (1.0 - along * along / outside).abs() + RESOLUTION;
+        let halves = (along / outside * prepared.to_halves).abs();
+        let miss = (halves - halves.round_ties_even().max(1.0)) / prepared.to_halves;
+        (free + miss * miss * outside).min(free * query.odd_coefficient)
+    };
+    columns.iter().map(score).collect()
 }
 
 /// The dot products of two vectors of candidates with four columns; the first with the candidates
@@ -222,7 +221,9 @@ mod tests {
                 scores.push(score);
                 f32::MAX
             });
-            let plain = table.plain_scores(&query);
+            let columns: Vec<Vec<f32>> = (0..count).map(|k| table.column(k).map(|x| x as f32).collect()).collect();
+            let plain =
+                plain_scores(&columns, &query).into_iter().zip(0u16..).map(|(s, k)| s * (1.0 + f32::from(k) / 100.0));
             assert_eq!(scores.len(), count);
             assert!(scores.iter().zip(plain).all(|(vector, plain)| (vector - plain).abs() < 1e-4));
             assert!(scores.iter().enumerate().all(|(k, &score)| (score < 1e-4) == (k == 3)));

@@ -40,13 +40,20 @@ impl Term {
         self.factors.iter().all(|factor| factor.lead().pow(factor.power).is_some())
     }
 
-    /// Rescales the base of each empirical exponent to what it is in SI, over its reference value.
-    pub fn refer_fitted_bases(&mut self, space: &Space) {
-        for factor in &mut self.factors {
-            if let (Shape::Fitted(exponent), base) = (factor.shape, &mut factor.terms[0]) {
-                let wanted = space.scale(&base.lead()) / space.reference(&base.lead()).unwrap_or(1.0);
-                self.coefficient *= (base.coefficient.abs() / wanted).powf(exponent);
-                base.coefficient = wanted.copysign(base.coefficient);
+    /// Restores the coefficients that convention fixes, from the inside out: a pivot's is ±1, and the base
+    /// of an empirical exponent is what it is in SI, over its reference value.
+    pub fn pin_coefficients(&mut self, space: &Space) {
+        for place in 0..self.factors.len() {
+            let factor = &mut self.factors[place];
+            factor.terms.iter_mut().for_each(|term| term.pin_coefficients(space));
+            match (factor.shape, &mut factor.terms[0]) {
+                (Shape::Fitted(exponent), base) => {
+                    let wanted = space.scale(&base.lead()) / space.reference(&base.lead()).unwrap_or(1.0);
+                    self.coefficient *= (base.coefficient.abs() / wanted).powf(exponent);
+                    base.coefficient = wanted.copysign(base.coefficient);
+                }
+                (Shape::Sum, _) => drop(self.rebase(place, 0, &Monomial::EMPTY)),
+                (Shape::Call(_), _) => {}
             }
         }
     }

@@ -24,6 +24,8 @@ mod site;
 mod sums;
 mod tasks;
 mod term_scan;
+#[cfg(test)]
+mod tests;
 mod view;
 mod waves;
 mod worker;
@@ -52,6 +54,8 @@ pub(crate) struct Settings {
     pub seed: u64,
     /// Multiplies the default amount of work.
     pub effort: f64,
+    /// The share of that work which this search may use. It does not make the search less patient.
+    pub share: f64,
     pub time_limit: Option<Duration>,
     /// `None` allows all of them.
     pub functions: Option<Vec<Function>>,
@@ -131,10 +135,11 @@ fn search_here(sample: &Sample, settings: &Settings, control: &Control) -> Resul
         return Err(missing_dimension(sample, settings, control));
     }
     let prior = Prior::new(problem.space.clone());
-    let compared = problem.measurements(COMPARED_ROWS);
+    let mut compared = problem.measurements(COMPARED_ROWS);
     let (mut board, stop) = Search::new(&prior, &compared, settings, control, start).run();
     refinement::lead_with_the_law(&mut board, &compared);
-    let all = (problem.order.len() > COMPARED_ROWS).then(|| problem.measurements(usize::MAX));
+    let mut all = (problem.order.len() > COMPARED_ROWS).then(|| problem.measurements(usize::MAX));
+    board.best().inspect(|best| all.as_mut().unwrap_or(&mut compared).remove_log_bias(best));
     let all = all.as_ref().unwrap_or(&compared);
     let constant = outcome::constant_law(all, &problem, &prior);
     let null_log_evidence = constant.as_ref().map_or(f64::MIN, |law| law.log_evidence);

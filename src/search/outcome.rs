@@ -6,27 +6,33 @@ use super::board::Board;
 use super::problem::Problem;
 use super::{Found, FoundConstant};
 use crate::evidence::{Assessed, Measurements, Noise, Prior, Spread, median};
-use crate::law::{Tape, Term, write};
+use crate::law::{Space, Tape, Term, write};
 
 const MOST_LAWS: usize = 10;
 /// Of those, the places kept for the simpler and the more accurate alternatives.
 const ALTERNATIVES: usize = 3;
+/// From so many rows on, fewer laws are polished, and one at a time, to bound the time and the memory.
+const HUGE_ROWS: usize = 300_000;
+const LAWS_IF_HUGE: usize = 4;
 /// A constant is shown as a simple number only at these odds, in nats. A wrong one inside the law
 /// would change its shape; in front, only its size.
 const SNAP_INSIDE: f64 = 3.0;
 const SNAP_IN_FRONT: f64 = 1.5;
 
 /// The best distinct laws, the best power law, then those that nothing shorter fits as well.
-fn choose<'a>(board: &'a Board, measurements: &Measurements) -> Vec<&'a Assessed> {
-    let rows = &measurements.rows;
-    let mut predictions: Vec<Vec<f64>> = Vec::new();
+fn choose<'a>(board: &'a Board, measurements: &Measurements, space: &Space) -> Vec<&'a Assessed> {
+    let Some(best) = board.best() else { return Vec::new() };
+    let account =
+        measurements.account(&best.law, &Tape::evaluate(&best.law, &measurements.rows), best.constants, false);
+    let mut predictions: Vec<[Vec<f64>; 2]> = Vec::new();
     let mut is_distinct = |law: &&Assessed| {
-        let own = Tape::evaluate(&law.law, rows);
+        let own = measurements.converged(&law.law, &account, space);
         let tolerance = (1e-3 * law.scatter).max(1e-11);
         let width = |f: f64| if law.growth.knee.is_finite() { f.abs() + law.growth.knee } else { 1.0 };
-        let agrees =
-            |other: &Vec<f64>| own.iter().zip(other).all(|(a, b)| (a - b).abs() <= tolerance.min(1e-4) * width(*a));
-        let is_new = !predictions.iter().any(agrees);
+        let agree = |(own, other): (&Vec<f64>, &Vec<f64>)| {
+            own.iter().zip(other).all(|(a, b)| (a - b).abs() <= tolerance.min(1e-4) * width(*a))
+        };
+        let is_new = !predictions.iter().any(|other| own.iter().zip(other).any(agree));
         predictions.extend(is_new.then_some(own));
         is_new
     };
@@ -51,12 +57,17 @@ pub(super) fn report(
 ) -> Vec<Found> {
     let polish = |law: &&Assessed| {
         let margin = |term: usize| if term == 0 { SNAP_IN_FRONT } else { SNAP_INSIDE };
-        let polished = all.assess(law.law.clone(), law.structure, &prior.space, margin)?;
+        let polished = all.polish(law, &prior.space, margin)?;
         // A constant that is left free to be safe still counts as the simple number it probably is.
         let log_evidence = if all.rows.count == searched.rows.count { law.log_evidence } else { polished.log_evidence };
         Some(found(&Assessed { log_evidence, ..polished }, all, problem))
     };
-    let mut laws: Vec<Found> = choose(board, searched).par_iter().filter_map(polish).collect();
+    let chosen = choose(board, searched, &prior.space);
+    let mut laws: Vec<Found> = if all.rows.count < HUGE_ROWS {
+        chosen.par_iter().filter_map(polish).collect()
+    } else {
+        chosen.iter().filter_map(polish).take(LAWS_IF_HUGE).collect()
+    };
     laws.retain(|law| law.constants.iter().all(|constant| constant.value.is_normal()));
     laws.sort_by(|a, b| b.log_evidence.total_cmp(&a.log_evidence));
     laws

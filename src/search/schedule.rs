@@ -82,7 +82,7 @@ impl<'a> Search<'a> {
         let deadline = self.deadline.take();
         self.round(tasks::power_laws());
         self.deadline = deadline;
-        let budget = WORK * self.settings.effort;
+        let budget = WORK * self.settings.effort * self.settings.share;
         let stop = loop {
             self.control.set_progress((self.work / budget) as f32);
             if let Some(stop) = self.interruption() {

@@ -34,16 +34,24 @@ fn extent(lens: &Lens) -> [f64; 3] {
 /// `y = offset + T`, for a simple term or a level near the target's range.
 pub(super) fn offsets(prior: &Prior, lens: &Lens) -> Vec<Outline> {
     const MONOMIALS: usize = 6;
+    const PAIRED: usize = 4;
     let multiples =
         |term: Term| [1.0, -1.0, 0.5].map(|number| term.clone().with_coefficient(number * term.coefficient));
     let mut offsets: Vec<(Term, bool)> =
         plain_terms(prior, MONOMIALS).into_iter().flat_map(multiples).map(|term| (term, true)).collect();
+    // The root of a quadratic starts from the mean of two terms.
+    let plain = plain_terms(prior, PAIRED);
+    for (k, first) in plain.iter().enumerate() {
+        let exact = |term: &Term| Term { exact: Some(Simple::ONE), ..term.clone() };
+        let mean = |second| (Term::sum(vec![exact(first), exact(second)]).with_coefficient(0.5), true);
+        offsets.extend(plain[..k].iter().map(mean));
+    }
     let [low, middle, high] = extent(lens);
     let outside =
         [0.03, 0.3].into_iter().flat_map(|margin| [low - margin * (middle - low), high + margin * (high - middle)]);
     offsets.extend(outside.chain([0.5 * (low + high)]).map(|level| (Term::constant(level), false)));
     let outline = |(offset, coherent): (Term, bool)| {
-        let open = Term::new(1.0, offset.monomial, Vec::new());
+        let open = Term::new(1.0, offset.lead(), Vec::new());
         Outline { law: Term::sum(vec![Term { exact: Some(Simple::ONE), ..offset }, open]), coherent }
     };
     offsets.into_iter().map(outline).collect()
