@@ -113,6 +113,12 @@ fn many_rows_of_unbiased_noise_do_not_bias_a_constant() {
 }
 
 #[test]
+fn a_charging_curve_reads_as_in_a_textbook() {
+    let result = fitted(&simulate(&[("t", "s", 0.2, 12.0)], "V", 30, 0.002, |x| 4.7 * (1.0 - (-x[0] / 3.3).exp())));
+    assert_eq!(result.best().text, "k1 · (1 − exp(−t/k2))");
+}
+
+#[test]
 fn the_grammar_can_be_narrowed() {
     let columns =
         simulate(&[("t", "s", 0.2, 9.0), ("U", "V", 1.0, 2.0)], "V", 30, 0.01, |x| x[1] * (-x[0] / 3.3).exp());

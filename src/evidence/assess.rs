@@ -10,6 +10,11 @@ use crate::law::{Rows, Space, Tape, Term};
 
 /// Below this relative scatter, the differences between laws are rounding in their arithmetic.
 pub(crate) const ARITHMETIC: f64 = 1e-13;
+/// The rounding of all the typed columns leaves up to this many of the target's finest steps, and a short law
+/// that leaves less, and less than this share of its value, is exact as far as the table can show.
+const TYPED_STEPS: f64 = 30.0;
+const TYPED_SHARE: f64 = 1e-4;
+const TYPED_LENGTH: f64 = 30.0;
 /// A knee this far below the smallest value makes the noise relative on every row.
 const RELATIVE_KNEE: f64 = 1e-4;
 const MIXED_KNEES: usize = 4;
@@ -20,6 +25,10 @@ const MIXED_COST: f64 = 4.0;
 /// Fits stop when a step promises less than this many nats.
 const NATS: f64 = 0.01;
 const STEPS: usize = 20;
+
+pub(crate) fn meets_typed_digits(scatter_in_steps: f64, relative_scatter: f64, complexity: f64) -> bool {
+    scatter_in_steps <= TYPED_STEPS && relative_scatter <= TYPED_SHARE && complexity <= TYPED_LENGTH
+}
 
 /// One way for the scatter to grow with the value.
 #[derive(Debug, Clone, Copy)]

@@ -230,6 +230,8 @@ impl Fit {
     /// Snaps constants to simple numbers, the clearest first, while that gains over `margin(term)` nats
     /// under the Gaussian posterior. The others move as they are correlated. Says whether any snapped.
     pub fn snap(&mut self, posterior: &Posterior, margin: impl Fn(usize) -> f64) -> bool {
+        /// A number of this cost needs twice the margin: some such number lies near almost any value.
+        const DOUBLES_DOUBT: f64 = 5.0;
         let count = self.free.len();
         let mut covariance = posterior.covariance.clone();
         let (mut snapped, mut repeats) = (vec![false; count], Vec::new());
@@ -239,13 +241,14 @@ impl Fit {
                 let (Some(log), Some((term, _))) = (self.log_in_si(free), free.pure) else { continue };
                 let variance = covariance[k * count + k].max(1e-30);
                 let width = (costs::LOG_WIDTH / (std::f64::consts::TAU * variance).sqrt()).ln();
-                let free_cost = costs::NOT_SIMPLE + costs::magnitude(log) + width - margin(term);
+                let free_cost = costs::NOT_SIMPLE + costs::magnitude(log) + width;
                 for simple in repeats.iter().chain(SIMPLE_NUMBERS.iter()) {
                     let bar = best.map_or(0.0, |best| best.0);
                     if free_cost - simple.cost <= bar && simple.cost > costs::REPEATED_NUMBER {
                         break;
                     }
-                    let gain = free_cost - simple.cost - (simple.log - log).powi(2) / (2.0 * variance);
+                    let doubt = margin(term) * (1.0 + simple.cost / DOUBLES_DOUBT);
+                    let gain = free_cost - simple.cost - doubt - (simple.log - log).powi(2) / (2.0 * variance);
                     if gain > bar {
                         best = Some((gain, k, *simple, simple.log - log));
                     }

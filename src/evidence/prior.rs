@@ -80,18 +80,20 @@ impl Prior {
 
     /// The cost of a monomial among all monomials.
     pub fn monomial(&self, monomial: &Monomial) -> f32 {
-        let powers: SmallVec<[Exponent; 12]> = monomial.powers().map(|(_, exponent)| exponent).collect();
-        let mut least: f32 = powers.iter().map(|&exponent| costs::exponent(exponent)).sum();
-        if powers.len() > 1 && powers.iter().all(|exponent| exponent.abs() != ONE)
-            || powers.iter().any(|e| e % ONE != 0)
-        {
+        let (mut count, mut least, mut has_plain, mut has_root) = (0, 0.0, false, false);
+        for (_, exponent) in monomial.powers() {
+            (count, least) = (count + 1, least + costs::exponent(exponent));
+            (has_plain, has_root) = (has_plain | (exponent.abs() == ONE), has_root | (exponent % ONE != 0));
+        }
+        if has_root || count > 1 && !has_plain {
             for (multiplier, cost) in costs::SHARED_POWERS {
-                let inside =
-                    powers.iter().map(|&exponent| times(exponent, multiplier).map_or(f32::INFINITY, costs::exponent));
-                least = least.min(cost + inside.sum::<f32>());
+                let within = |total: f32, (_, exponent)| {
+                    Some(total + costs::exponent(times(exponent, multiplier)?)).filter(|&total| total < least)
+                };
+                least = monomial.powers().try_fold(cost, within).unwrap_or(least);
             }
         }
-        self.supports[powers.len()] + least
+        self.supports[count] + least
     }
 
     /// A monomial with odd exponents may be shorter as a plain one times a power of a group: `ρU²·Re^(−1/4)`.

@@ -107,6 +107,17 @@ pub(crate) trait Dialect {
 impl Expr {
     pub(crate) fn print<D: Dialect>(&self, dialect: &D) -> String {
         let spelled_out = self.rewrite(&|node| match node {
+            // As `−(1 − exp(−x))`, whose sign cancels the one that such a factor usually comes with.
+            Self::Call(Function::Expm1, x) if !D::HAS_EXPM1 && x.has_minus() => {
+                Self::sum([Self::integer(1), Self::Call(Function::Exp, x).negated()]).negated()
+            }
+            Self::Power(base, exponent) if !D::HAS_EXPM1 && base.has_minus() => match exponent.exact() {
+                Some(power) if power.denom() % 2 == 1 => {
+                    let sign = Self::integer(if power.numer() % 2 == 0 { 1 } else { -1 });
+                    Self::product([sign, base.negated().pow(*exponent)])
+                }
+                _ => Self::Power(base, exponent),
+            },
             Self::Call(Function::Expm1, x) if !D::HAS_EXPM1 => {
                 Self::sum([Self::Call(Function::Exp, x), Self::integer(-1)])
             }
@@ -116,6 +127,10 @@ impl Expr {
             other => other,
         });
         Printer(dialect).signed(&spelled_out, true).text
+    }
+
+    fn has_minus(&self) -> bool {
+        matches!(self, Self::Product(factors) if factors[0].exact().is_some_and(|number| *number.numer() < 0))
     }
 }
 

@@ -11,6 +11,7 @@ use crate::verdict::{Filter, Filters, Verdict};
 const WIDTH: usize = 100;
 /// The JSON has all the others.
 const ALTERNATIVES_SHOWN: usize = 4;
+const NEAREST_RIVALS: usize = 2;
 /// A scatter below this share of the value is the rounding of the arithmetic.
 const EXACT: f64 = 1e-12;
 
@@ -128,7 +129,7 @@ impl FitResult {
                 "Ambiguous: this formula fits, but the rows cannot single it out. Probability {probability}, {scatter}, {rows}."
             ),
             Verdict::Approximate => format!(
-                "Approximate: this formula leaves a pattern in the residuals, so use it only within the measured range. \
+                "Approximate: this formula follows the rows but is hardly their law, so use it only within the measured range. \
                  It leaves {scatter} on {rows}."
             ),
             Verdict::None => format!(
@@ -144,7 +145,14 @@ impl FitResult {
             return Ok(());
         }
         writeln!(out, "\n  probability  held-out error  formula")?;
-        self.laws.iter().take(1 + ALTERNATIVES_SHOWN).enumerate().try_for_each(|(k, law)| {
+        // Where no law stands out, a formula with fewer constants says more than one more rival.
+        let constants = |k: usize| self.laws[k].constants.len();
+        let is_simpler = |k: usize| self.verdict != Verdict::Law && (0..k).all(|j| constants(k) < constants(j));
+        let mut shown: Vec<usize> = (0..self.laws.len()).collect();
+        shown.sort_by_key(|&k| k > NEAREST_RIVALS && !is_simpler(k));
+        shown.truncate(1 + ALTERNATIVES_SHOWN);
+        shown.sort_unstable();
+        shown.into_iter().map(|k| (k, &self.laws[k])).try_for_each(|(k, law)| {
             let error = match law.filters.held_out_error {
                 f64::MAX => "undefined".to_owned(),
                 ..=EXACT => "none".to_owned(),

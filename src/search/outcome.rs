@@ -5,27 +5,42 @@ use rayon::prelude::*;
 use super::board::Board;
 use super::problem::Problem;
 use super::{Found, FoundConstant};
-use crate::evidence::{Assessed, Measurements, Noise, Prior, Spread, median};
+use crate::evidence::{Assessed, Measurements, Noise, Prior, Spread, costs, median};
 use crate::law::{Space, Tape, Term, write};
 
 const MOST_LAWS: usize = 10;
-/// Of those, the places kept for the simpler and the more accurate alternatives.
-const ALTERNATIVES: usize = 3;
+/// Of those, the places that go by evidence alone.
+const LEADERS: usize = 5;
+/// Laws that nothing shorter fits as well get a place before further rivals, up to so many.
+const UNBEATEN: usize = 4;
 /// From so many rows on, fewer laws are polished, and one at a time, to bound the time and the memory.
 const HUGE_ROWS: usize = 300_000;
 const LAWS_IF_HUGE: usize = 4;
 /// A constant is shown as a simple number only at these odds, in nats. A wrong one inside the law
 /// would change its shape; in front, only its size.
-const SNAP_INSIDE: f64 = 3.0;
-const SNAP_IN_FRONT: f64 = 1.5;
+const SNAP_INSIDE: f64 = 2.6;
+const SNAP_IN_FRONT: f64 = 1.3;
 
-/// The best distinct laws, the best power law, then those that nothing shorter fits as well.
+/// A law's constants, counting those that snapped to a number too rare to be shown as such without more proof.
+fn numbers(law: &Assessed) -> usize {
+    const COMMON: f64 = 3.0;
+    let exact = law.law.terms().into_iter().filter_map(|term| term.exact);
+    law.constants + exact.filter(|&number| costs::simple(number) > COMMON).count()
+}
+
+/// The best distinct laws, the best power law, the best with fewer constants, then those that nothing
+/// shorter fits as well, and further rivals.
 fn choose<'a>(board: &'a Board, measurements: &Measurements, space: &Space) -> Vec<&'a Assessed> {
     let Some(best) = board.best() else { return Vec::new() };
     let account =
         measurements.account(&best.law, &Tape::evaluate(&best.law, &measurements.rows), best.constants, false);
     let mut predictions: Vec<[Vec<f64>; 2]> = Vec::new();
+    let mut seen: Vec<*const Assessed> = Vec::new();
     let mut is_distinct = |law: &&Assessed| {
+        if seen.contains(&std::ptr::from_ref(*law)) {
+            return false;
+        }
+        seen.push(*law);
         let own = measurements.converged(&law.law, &account, space);
         let tolerance = (1e-3 * law.scatter).max(1e-11);
         let width = |f: f64| if law.growth.knee.is_finite() { f.abs() + law.growth.knee } else { 1.0 };
@@ -37,13 +52,15 @@ fn choose<'a>(board: &'a Board, measurements: &Measurements, space: &Space) -> V
         is_new
     };
     let all = || board.laws.iter().map(|(_, law)| law);
-    let mut chosen: Vec<&Assessed> = all().filter(&mut is_distinct).take(MOST_LAWS - ALTERNATIVES).collect();
+    let mut chosen: Vec<&Assessed> = all().filter(&mut is_distinct).take(LEADERS).collect();
     chosen.extend(all().find(|law| law.law.factors.is_empty()).filter(&mut is_distinct));
+    let with_at_most = |count: usize| all().find(|law| numbers(law) <= count);
+    chosen.extend((1..numbers(best)).filter_map(with_at_most).filter(&mut is_distinct).take(MOST_LAWS - LEADERS - 1));
     let is_unbeaten = |law: &&Assessed| {
         !all().any(|other| other.complexity < law.complexity && other.log_likelihood > law.log_likelihood - 1.0)
     };
-    let alternatives = all().filter(is_unbeaten).filter(&mut is_distinct).take(MOST_LAWS - chosen.len());
-    chosen.extend(alternatives.collect::<Vec<_>>());
+    let others = all().filter(is_unbeaten).take(UNBEATEN).chain(all().skip(LEADERS));
+    chosen.extend(others.filter(&mut is_distinct).take(MOST_LAWS - chosen.len()).collect::<Vec<_>>());
     chosen
 }
 

@@ -15,7 +15,7 @@ use super::tasks::{self, Task};
 use super::view::{MOST_SPOILED, View};
 use super::worker::{Context, Harvest};
 use super::{Settings, Stop};
-use crate::evidence::{ARITHMETIC, Assessed, Measurements, Prior};
+use crate::evidence::{ARITHMETIC, Assessed, Measurements, Prior, meets_typed_digits};
 use crate::law::Term;
 use crate::run::Control;
 
@@ -188,28 +188,6 @@ impl<'a> Search<'a> {
         if self.board.best().map(|best| best.log_evidence - 0.5) > before {
             self.improved_at = self.work;
         }
-        if std::env::var_os("TRACE").is_some() {
-            let names: Vec<String> = (0..32).map(|k| format!("x{k}")).collect();
-            let show = |law| crate::law::write(law, &self.prior.space, &names, &[]).0.to_string();
-            let best = self.board.best().map(|b| {
-                format!(
-                    "{:.1} c{:.1} s{:.1e} k{:.1e} {}",
-                    b.log_evidence,
-                    b.complexity,
-                    b.scatter,
-                    b.growth.knee,
-                    show(&b.law)
-                )
-            });
-            eprintln!(
-                "{:.0}ms {} tasks, pool {} knee {:.1e}: {}",
-                self.work / 1e6,
-                tasks.len(),
-                self.pool.members.len(),
-                self.view.lens().knee,
-                best.unwrap_or_default()
-            );
-        }
     }
 
     /// Whether the best law has stood for as long as a better one would have taken to find. That is
@@ -227,7 +205,10 @@ fn patience(best: &Assessed, measurements: &Measurements) -> f64 {
         return f64::MAX;
     }
     let length = f64::from(best.complexity) - SHORT_LAW;
-    if best.relative_scatter <= 30.0 * ARITHMETIC {
+    let steps = best.scatter / (best.growth.floor * 12f64.sqrt());
+    let is_typed =
+        !measurements.has_error_bars() && meets_typed_digits(steps, best.relative_scatter, best.complexity.into());
+    if is_typed || best.relative_scatter <= 30.0 * ARITHMETIC {
         return if best.law.factors.is_empty() { 0.0 } else { (1e6 * (length / 7.0).exp()).min(4e8) };
     }
     let scatter = best.relative_scatter * (30.0 / measurements.rows.count as f64).sqrt().min(1.0);

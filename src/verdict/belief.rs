@@ -6,32 +6,40 @@
 use serde::{Deserialize, Serialize};
 
 use super::predictor::Predictor;
-use crate::data::Sample;
+use crate::data::{Rounding, Sample};
 use crate::error::Result;
-use crate::evidence::{ARITHMETIC, Neighbours, Trend, median};
+use crate::evidence::{ARITHMETIC, Neighbours, Trend, median, meets_typed_digits};
 use crate::kernels::dot;
-use crate::search::{Found, Outcome};
+use crate::search::{Found, FoundConstant, Outcome, Stop};
 
 /// From this probability on, one law stands out.
-const STANDS_OUT: f64 = 0.88;
+const STANDS_OUT: f64 = 0.9;
 /// By how many nats a law must beat "the target is a constant".
 const BEATS_A_CONSTANT: f64 = 3.0;
 /// Residuals that correlate this much with their neighbours' hold clear structure.
 const CLEAR_STRUCTURE: f64 = 0.5;
 /// Residuals are examined on this many rows at most.
 const MOST_ROWS: usize = 2_000;
-/// The log odds of a law that was never met against the best one: for the plainest law, and what each
-/// nat of length, each fitted constant and each unused column adds. Fitted on simulated tables.
-const UNSEEN: f64 = -5.0;
-const UNSEEN_PER_NAT: f64 = 0.07;
-const UNSEEN_PER_CONSTANT: f64 = 0.5;
-const UNSEEN_PER_UNUSED_COLUMN: f64 = 1.0;
+/// The log odds of a law that was never met against the best one: for the plainest law, and what each nat
+/// of length, each fitted constant without and with a unit, and each unused column after the first adds.
+/// They are rounded from a logistic regression on 670 simulated tables.
+const UNSEEN: f64 = -5.9;
+const UNSEEN_PER_NAT: f64 = 0.06;
+const UNSEEN_PER_PURE_CONSTANT: f64 = 1.5;
+const UNSEEN_PER_HIDDEN_CONSTANT: f64 = 0.55;
+const UNSEEN_PER_UNUSED_COLUMN: f64 = 1.2;
+/// What it adds that the search was cut short.
+const UNSEEN_IF_CUT_SHORT: f64 = 1.2;
 /// More unused columns than this say that the table is merely wide.
 const MOST_UNUSED: usize = 4;
 /// For a law that meets every row to the last digit.
 const UNSEEN_IF_EXACT: f64 = -5.0;
 /// A longer formula, in nats, can meet smooth rows to the last digit without being their law.
 const LONGEST_EXACT: f64 = 100.0;
+/// Rows that beat a constant by this many nats would single out their law. If they leave a formula of
+/// this length in doubt, it is one of many approximations.
+const TELLING: f64 = 600.0;
+const LONG_FORMULA: f64 = 28.0;
 
 /// What a result amounts to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,7 +91,10 @@ fn leftover(sample: &Sample, law: &Found) -> Result<Leftover> {
     let nearby = Neighbours::of_columns(&rows.input_values(), left.len()).trend(&left);
     let along = clear(in_sequence.trend(&left));
     // Residuals that are only the rounding of the typed digits have patterns that mean nothing.
-    let is_rounding = dot(&left, &left) < 0.8 * (left.len() - law.constants.len().min(left.len())) as f64;
+    let Rounding { absolute, relative } = rows.target.rounding;
+    let step = median(observed.iter().map(|&y| absolute.max(relative * y.abs()) / spread.width(y)).collect());
+    let is_rounding = meets_typed_digits(law.noise.scatter / step, law.noise.scatter / size, law.complexity)
+        || dot(&left, &left) < 0.8 * (left.len() - law.constants.len().min(left.len())) as f64;
     Ok(Leftover {
         correlation: if is_exact || is_rounding { 0.0 } else { clear(nearby).max(along) },
         is_drift: clear(in_sequence.trend(&whole)) > 0.0 && drifting(&left) - 0.5 * law.complexity < drifting(&whole),
@@ -99,31 +110,37 @@ fn unseen_log_odds(sample: &Sample, law: &Found, leftover: &Leftover) -> f64 {
     let unused =
         sample.inputs.iter().filter(|column| column.range().0 < column.range().1 && !names.contains(&&*column.name));
     let unused = unused.count();
+    let per_constant = |constant: &FoundConstant| {
+        if constant.dimension.is_dimensionless() { UNSEEN_PER_PURE_CONSTANT } else { UNSEEN_PER_HIDDEN_CONSTANT }
+    };
     UNSEEN
         + UNSEEN_PER_NAT * law.complexity
-        + UNSEEN_PER_CONSTANT * law.constants.len() as f64
-        + UNSEEN_PER_UNUSED_COLUMN * if unused > MOST_UNUSED { 1.0 } else { unused as f64 }
+        + law.constants.iter().map(per_constant).sum::<f64>()
+        + UNSEEN_PER_UNUSED_COLUMN * if unused > MOST_UNUSED { 0.0 } else { unused.saturating_sub(1) as f64 }
 }
 
 pub(crate) fn belief(sample: &Sample, outcome: &Outcome) -> Result<Belief> {
     let best = &outcome.laws[0];
     let leftover = leftover(sample, best)?;
     let has_structure = leftover.correlation >= CLEAR_STRUCTURE;
-    let unseen = unseen_log_odds(sample, best, &leftover).exp() + if has_structure { 1.0 } else { 0.0 };
+    let haste = if matches!(outcome.stop, Stop::TimeLimit | Stop::Interrupted) { UNSEEN_IF_CUT_SHORT } else { 0.0 };
+    let unseen = (unseen_log_odds(sample, best, &leftover) + haste).exp() + if has_structure { 1.0 } else { 0.0 };
     let weights: Vec<f64> =
         outcome.laws.iter().map(|law| (law.log_evidence - best.log_evidence).min(0.0).exp()).collect();
     let seen: f64 = weights.iter().sum();
     let probabilities: Vec<f64> = weights.iter().map(|weight| weight / seen / (1.0 + unseen)).collect();
     let is_constant = best.formula.names().iter().all(|name| sample.column(name).is_none());
-    let verdict =
-        if is_constant || leftover.is_drift || best.log_evidence < outcome.null_log_evidence + BEATS_A_CONSTANT {
-            Verdict::None
-        } else if unseen >= 1.0 {
-            Verdict::Approximate
-        } else if probabilities[0] >= STANDS_OUT {
-            Verdict::Law
-        } else {
-            Verdict::Ambiguous
-        };
+    let lead = best.log_evidence - outcome.null_log_evidence;
+    let should_stand_out =
+        lead >= TELLING && best.complexity >= LONG_FORMULA && !best.constants.is_empty() && !leftover.is_exact;
+    let verdict = if is_constant || leftover.is_drift || lead < BEATS_A_CONSTANT {
+        Verdict::None
+    } else if probabilities[0] >= STANDS_OUT {
+        Verdict::Law
+    } else if unseen >= 1.0 || should_stand_out {
+        Verdict::Approximate
+    } else {
+        Verdict::Ambiguous
+    };
     Ok(Belief { verdict, probabilities })
 }

@@ -50,6 +50,17 @@ fn says_when_columns_move_together_or_the_target_was_computed() {
 }
 
 #[test]
+fn the_rounding_of_typed_digits_is_no_pattern() {
+    let six_digits = |value: f64| format!("{value:.5e}").parse().unwrap();
+    let table = simulated("m [kg],r [m],F [N]", 20, |_, uniform| {
+        let (m, r) = (1.0 + 8.0 * uniform(), 1.0 + 8.0 * uniform());
+        [m, r, 3.7 * m / (r * r)].map(six_digits).into()
+    });
+    let result = Desk::with(&[("pull.csv", &table)]).json("fit pull.csv");
+    assert_eq!((&result["verdict"], &result["laws"][0]["formula"]), (&"law".into(), &"k1*m/r**2".into()));
+}
+
+#[test]
 fn prints_no_formula_for_noise() {
     let noise = simulated("x [m],y [s]", 30, |_, uniform| vec![1.0 + uniform(), 1.0 + uniform()]);
     let text = Desk::with(&[("noise.csv", &noise)]).output("fit noise.csv --effort 0.05");
