@@ -10,6 +10,8 @@ use crate::law::{Rows, Space, Tape, Term};
 
 /// Below this relative scatter, the differences between laws are rounding in their arithmetic.
 pub(crate) const ARITHMETIC: f64 = 1e-13;
+/// A formula with more fitted constants can meet smooth rows that closely without being their law.
+pub(crate) const SERIES_CONSTANTS: usize = 5;
 /// The rounding of all the typed columns leaves up to this many of the target's finest steps, and a short law
 /// that leaves less, and less than this share of its value, is exact as far as the table can show.
 const TYPED_STEPS: f64 = 30.0;

@@ -10,7 +10,7 @@ mod noise;
 mod prior;
 mod tails;
 
-pub(crate) use assess::{ARITHMETIC, Account, Assessed, ErrorBars, Measurements, meets_typed_digits};
+pub(crate) use assess::{ARITHMETIC, Account, Assessed, ErrorBars, Measurements, SERIES_CONSTANTS, meets_typed_digits};
 pub(crate) use fit::{Lens, Scored, score};
 pub(crate) use least_squares::{Residuals, cholesky, gram, minimize, solve, unscaled_covariance};
 pub(crate) use linear::LinearFit;

@@ -3,7 +3,9 @@
 //! A factor is a form around an argument from a dictionary. The arguments may themselves hold a factor,
 //! taken from a smaller library built first.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
 
 use super::Settings;
 use super::dictionary::{Dictionary, Entry, Piece};
@@ -74,9 +76,16 @@ impl Library {
         let forms = Form::all(|function| settings.allows(function));
         let plain = Dictionary::new(&monomials, &[], 20 + size / 200, rows, space);
         let pieces = Self::of(plain, forms.clone(), 40 + size / 50, true, rows, prior).cheapest_pieces(size / 40, rows);
-        let arguments = Dictionary::new(&monomials, &pieces, arguments, rows, space);
-        let shapes = Self::shapes(&monomials, &pieces, &forms, size / 12, rows, prior);
-        Self { pieces, shapes, ..Self::of(arguments, forms, size, false, rows, prior) }
+
+        let (library, shapes) = rayon::join(
+            || {
+                let arguments = Dictionary::new(&monomials, &pieces, arguments, rows, space);
+
+                Self::of(arguments, forms.clone(), size, false, rows, prior)
+            },
+            || Self::shapes(&monomials, &pieces, &forms, size / 12, rows, prior),
+        );
+        Self { pieces, shapes, ..library }
     }
 
     /// Peaks and steps are a function of a bare factor, such as `exp(−c·(x − x₀)²)`.
@@ -121,27 +130,49 @@ impl Library {
                 Family { form: rank, argument, cost: form.cost + entry.cost + grid }
             }));
         }
-        families.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        families.par_sort_by(|a, b| a.cost.total_cmp(&b.cost));
 
         let (mut table, mut members) = (ScanTable::new(rows.len()), Vec::with_capacity(size));
         table.reserve(size);
-        let mut tabulated: Vec<Option<(Vec<f64>, Option<Extent>)>> = leads.iter().map(|_| None).collect();
-        let mut column = vec![0.0; rows.len()];
-        for (index, family) in families.iter().enumerate() {
-            let (values, extent) = tabulated[family.argument].get_or_insert_with(|| {
+        let tabulated: Vec<OnceLock<(Vec<f64>, Option<Extent>)>> = leads.iter().map(|_| OnceLock::new()).collect();
+        // A family's constants, and their columns one after another.
+        let members_of = |family: &Family| -> (Vec<f64>, Vec<f64>) {
+            let (values, extent) = tabulated[family.argument].get_or_init(|| {
                 let values = arguments.entries[family.argument].values(rows);
                 let extent = Extent::new(&values);
                 (values, extent)
             });
-            let (form, Some(extent)) = (&forms[family.form], extent) else { continue };
-            let handicap = handicap(family.cost, rows.count);
-            for constant in form.constants(extent, space.scale(&leads[family.argument])) {
-                if tabulate(form.shape, constant, values, &mut column) {
-                    table.push(&column, handicap);
-                    members.push((index as u32, constant));
+            let (form, Some(extent)) = (&forms[family.form], extent) else { return Default::default() };
+            let mut constants = form.constants(extent, space.scale(&leads[family.argument]));
+            let (mut columns, mut filled) = (vec![0.0; constants.len() * rows.len()], 0);
+            constants.retain(|&constant| {
+                let is_finite = tabulate(form.shape, constant, values, &mut columns[filled..][..rows.len()]);
+                filled += if is_finite { rows.len() } else { 0 };
+                is_finite
+            });
+            (constants, columns)
+        };
+        // One batch is stored while the next is worked out.
+        let mut batches = families.chunks((size / 100).clamp(8, 512));
+        let mut ready: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
+        let mut stored = families.iter().zip(0..);
+        while members.len() < size {
+            let (batch, last) = (batches.next(), std::mem::take(&mut ready));
+            let store = || {
+                for ((constants, columns), (family, index)) in last.into_iter().zip(&mut stored) {
+                    let handicap = handicap(family.cost, rows.count);
+                    columns
+                        .chunks_exact(rows.len())
+                        .take(constants.len())
+                        .for_each(|column| table.push(column, handicap));
+                    members.extend(constants.into_iter().map(|constant| (index, constant)));
+                    if members.len() >= size {
+                        break;
+                    }
                 }
-            }
-            if members.len() >= size {
+            };
+            ready = rayon::join(store, || batch.unwrap_or_default().par_iter().map(members_of).collect()).1;
+            if batch.is_none() {
                 break;
             }
         }

@@ -15,12 +15,12 @@ use super::tasks::{self, Task};
 use super::view::{MOST_SPOILED, View};
 use super::worker::{Context, Harvest};
 use super::{Settings, Stop};
-use crate::evidence::{ARITHMETIC, Assessed, Measurements, Prior, meets_typed_digits};
+use crate::evidence::{ARITHMETIC, Assessed, Measurements, Prior, SERIES_CONSTANTS, meets_typed_digits};
 use crate::law::Term;
 use crate::run::Control;
 
 /// The default effort: about this many nanoseconds of one core.
-const WORK: f64 = 4e9;
+const WORK: f64 = 3.7e9;
 /// `(work done, factors)`: the library grows as the search goes on.
 const LIBRARIES: [(f64, usize); 5] = [(0.0, 3_000), (1.5e7, 24_000), (2e8, 100_000), (1.5e9, 250_000), (8e9, 800_000)];
 /// At the end, rounds that only try to shorten the best law.
@@ -82,7 +82,7 @@ impl<'a> Search<'a> {
         let deadline = self.deadline.take();
         self.round(tasks::power_laws());
         self.deadline = deadline;
-        let budget = WORK * self.settings.effort * self.settings.share;
+        let budget = self.budget();
         let stop = loop {
             self.control.set_progress((self.work / budget) as f32);
             if let Some(stop) = self.interruption() {
@@ -109,6 +109,14 @@ impl<'a> Search<'a> {
             }
         }
         (self.board, stop)
+    }
+
+    fn budget(&self) -> f64 {
+        // Each column slows the pricing of monomials, which is not counted as work.
+        let slowness = 1.0 + 0.06 * (self.prior.space.inputs.clamp(3, 12) - 3) as f64;
+        // More rows can tell more laws apart, and so repay a longer search.
+        let worth = (self.measurements.rows.count as f64 / 30.0).powf(0.14).clamp(1.0, 2.0);
+        WORK * self.settings.effort * self.settings.share * worth / slowness
     }
 
     fn interruption(&self) -> Option<Stop> {
@@ -184,6 +192,7 @@ impl<'a> Search<'a> {
         let count = if self.board_work <= BOARD_SHARE * self.work { PROMOTED } else { 1 };
         let count = count.min(2 + PROMOTED_ROWS / self.measurements.rows.count);
         let work = self.board.promote(&self.pool, count, self.measurements, &self.prior.space) as f64;
+
         (self.work, self.board_work) = (self.work + work, self.board_work + work);
         if self.board.best().map(|best| best.log_evidence - 0.5) > before {
             self.improved_at = self.work;
@@ -209,7 +218,10 @@ fn patience(best: &Assessed, measurements: &Measurements) -> f64 {
     let is_typed =
         !measurements.has_error_bars() && meets_typed_digits(steps, best.relative_scatter, best.complexity.into());
     if is_typed || best.relative_scatter <= 30.0 * ARITHMETIC {
-        return if best.law.factors.is_empty() { 0.0 } else { (1e6 * (length / 7.0).exp()).min(4e8) };
+        let for_length = if best.law.factors.is_empty() { 0.0 } else { 1e6 * (length / 7.0).exp() };
+        // A series can be exact to the last digit, and so can a law's main term on all but a few rows.
+        let is_suspect = best.constants > SERIES_CONSTANTS || best.discounted > 0.0;
+        return if is_suspect { (10.0 * for_length).max(4e8) } else { for_length.min(4e8) };
     }
     let scatter = best.relative_scatter * (30.0 / measurements.rows.count as f64).sqrt().min(1.0);
     let trend = if best.trend.gain > 0.0 { 30.0 } else { 1.0 };

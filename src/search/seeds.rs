@@ -36,7 +36,7 @@ pub(super) fn offsets(prior: &Prior, lens: &Lens) -> Vec<Outline> {
     const MONOMIALS: usize = 6;
     const PAIRED: usize = 4;
     let multiples =
-        |term: Term| [1.0, -1.0, 0.5].map(|number| term.clone().with_coefficient(number * term.coefficient));
+        |term: Term| [1.0, -1.0, 0.5, -0.5].map(|number| term.clone().with_coefficient(number * term.coefficient));
     let mut offsets: Vec<(Term, bool)> =
         plain_terms(prior, MONOMIALS).into_iter().flat_map(multiples).map(|term| (term, true)).collect();
     // The root of a quadratic starts from the mean of two terms.

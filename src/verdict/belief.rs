@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::predictor::Predictor;
 use crate::data::{Rounding, Sample};
 use crate::error::Result;
-use crate::evidence::{ARITHMETIC, Neighbours, Trend, median, meets_typed_digits};
+use crate::evidence::{ARITHMETIC, Neighbours, SERIES_CONSTANTS, Trend, median, meets_typed_digits};
 use crate::kernels::dot;
 use crate::search::{Found, FoundConstant, Outcome, Stop};
 
@@ -87,7 +87,8 @@ fn leftover(sample: &Sample, law: &Found) -> Result<Leftover> {
         in_sequence.trend(residuals).gain.max(0.0) - 0.5 * residuals.len() as f64 * dot(residuals, residuals).ln()
     };
     let size = median(observed.iter().map(|&y| y.abs() / spread.width(y)).collect());
-    let is_exact = law.noise.scatter <= 1e2 * ARITHMETIC * size && law.complexity < LONGEST_EXACT;
+    let is_short = law.complexity < LONGEST_EXACT && law.constants.len() <= SERIES_CONSTANTS;
+    let is_exact = is_short && law.noise.scatter <= 1e2 * ARITHMETIC * size;
     let nearby = Neighbours::of_columns(&rows.input_values(), left.len()).trend(&left);
     let along = clear(in_sequence.trend(&left));
     // Residuals that are only the rounding of the typed digits have patterns that mean nothing.
