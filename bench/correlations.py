@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 sys.dont_write_bytecode = True
-from laws import FUNCTIONS
+from laws import FUNCTIONS  # noqa: E402
 
 FOLDS = 10
 KEV = 1.602176634e-16
