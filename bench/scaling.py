@@ -51,7 +51,7 @@ def main(folder: str, exe: str = "target/release/similitude") -> None:
 
     few = write(folder, resonance, 30)
     (one, first), (two, second) = (run(exe, "fit", few, "--json", "--threads", threads) for threads in (1, 2))
-    print(f"one thread {one:.2f} s, two {two:.2f} s: {one / two:.2f} times; same bytes: {first.stdout == second.stdout}")
+    print(f"one thread {one:.2f} s, two {two:.2f} s: {one / two:.2f} times, same: {first.stdout == second.stdout}")
     for rows in (10_000, 100_000, 1_000_000):
         seconds, done = run("time", "-f", "%M", exe, "fit", write(folder, resonance, rows), "--threads", 2, repeats=1)
         megabytes, law = int(done.stderr.split()[-1]) // 1000, done.stdout.decode().splitlines()[0]

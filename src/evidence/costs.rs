@@ -40,6 +40,8 @@ pub(super) const POLE: f64 = 3.0;
 /// A function whose argument stays near zero, where it is a line or a parabola like any other.
 /// Whoever measures a law that has one takes it through its bend.
 pub(super) const UNBENT: f64 = 3.0;
+/// A sum whose first term is negligible on every row. It stands in for a monomial that is dearer.
+pub(super) const LOPSIDED: f64 = 3.0;
 /// The first term under a root is subtracted.
 pub(super) const NEGATIVE_PIVOT: f32 = 1.5;
 /// A simple number that the law already has elsewhere.

@@ -214,6 +214,7 @@ impl Fit {
         let mut covariance = vec![0.0; count * count];
         let mut cost =
             self.snap_cost + costs::POLE * self.tape.poles() as f64 + costs::UNBENT * self.tape.unbent_functions();
+        cost += costs::LOPSIDED * self.tape.lopsided_sums() as f64;
         for (k, free) in self.free.iter().enumerate() {
             covariance[k * count + k] = 1.0;
             solve(precision, &mut covariance[k * count..][..count]);

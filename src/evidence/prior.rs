@@ -15,6 +15,8 @@ use crate::law::{Factor, Shape, Space, Term};
 
 /// Pivots tried for each sum when looking for its shortest spelling.
 const MOST_PIVOTS: usize = 4;
+/// And those by which the inner sums of a nested law are divided out together.
+const FORCED_PIVOTS: usize = 2;
 
 #[derive(Debug, Clone, Copy)]
 struct Price {
@@ -161,33 +163,19 @@ impl Prior {
 
     /// Respells a canonical law in its shortest way: which term leads each sum, and whether it is
     /// divided out (`1 − v²/c²`) or not (`m1 + m2`). Returns the law, its cost and its hidden constants.
-    pub fn arrange(&self, mut law: Term) -> (Term, f32, usize) {
-        let space = &self.space;
-        let (cost, hidden) = self.with_pricer(|pricer| {
-            let mut least = pricer.law(&law);
-            for index in (0..law.size()).rev() {
-                for place in 0..law.term_mut(index).factors.len() {
-                    let natural = law.term_mut(index).clone();
-                    let sum = &natural.factors[place];
-                    let mut best = None;
-                    for (pivot, common) in spellings(sum, space) {
-                        let term = law.term_mut(index);
-                        term.clone_from(&natural);
-                        if term.rebase(place, pivot, &common).is_some() && term.lead_is_exact() {
-                            let priced = pricer.law(&law);
-                            if priced.0 < least.0 - 1e-3 {
-                                (least, best) = (priced, Some((pivot, common)));
-                            }
-                        }
-                    }
-                    let term = law.term_mut(index);
-                    *term = natural;
-                    best.and_then(|(pivot, common)| term.rebase(place, pivot, &common));
-                }
-            }
-            least
+    pub fn arrange(&self, law: Term) -> (Term, f32, usize) {
+        let has_sum = |term: &Term| term.factors.iter().any(|factor| factor.shape == Shape::Sum);
+        let mut is_nested = false;
+        law.walk(&mut |term| {
+            is_nested |= term.factors.iter().any(|sum| sum.shape == Shape::Sum && sum.terms.iter().any(has_sum));
         });
-        law.pin_coefficients(space);
+        // In `1 + √(1 + x)`, dividing out either sum alone makes the law longer.
+        let starts = (0..if is_nested { FORCED_PIVOTS } else { 0 }).map(Some).chain([None]);
+        let (mut law, cost, hidden) = self.with_pricer(|pricer| {
+            let spelled = starts.map(|forced| pricer.respell(law.clone(), forced));
+            spelled.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_else(|| unreachable!("there is always a start"))
+        });
+        law.pin_coefficients(&self.space);
         (law, cost, hidden)
     }
 }
@@ -217,6 +205,35 @@ struct Pricer<'a> {
 }
 
 impl Pricer<'_> {
+    /// Gives each sum in turn its cheapest spelling, from the inside out. Inner sums are instead divided by
+    /// their `forced` term, if there is one.
+    fn respell(&mut self, mut law: Term, forced: Option<usize>) -> (Term, f32, usize) {
+        let (space, mut least) = (&self.prior.space, self.law(&law));
+        for index in (0..law.size()).rev() {
+            for place in 0..law.term_mut(index).factors.len() {
+                let natural = law.term_mut(index).clone();
+                let forced = forced.filter(|_| index > 0);
+                let is_allowed =
+                    |(pivot, common): &(usize, Monomial)| forced.is_none_or(|k| k == *pivot && !common.is_empty());
+                let mut best = None;
+                for (pivot, common) in spellings(&natural.factors[place], space).filter(is_allowed) {
+                    let term = law.term_mut(index);
+                    term.clone_from(&natural);
+                    if term.rebase(place, pivot, &common).is_some() && term.lead_is_exact() {
+                        let priced = self.law(&law);
+                        if forced.is_some() || priced.0 < least.0 - 1e-3 {
+                            (least, best) = (priced, Some((pivot, common)));
+                        }
+                    }
+                }
+                let term = law.term_mut(index);
+                *term = natural;
+                best.and_then(|(pivot, common)| term.rebase(place, pivot, &common));
+            }
+        }
+        (law, least.0, least.1)
+    }
+
     fn law(&mut self, law: &Term) -> (f32, usize) {
         (self.hidden, self.has_fitted) = (0, false);
         self.factors.clear();

@@ -200,6 +200,16 @@ impl Tape {
         (0..self.nodes.len()).filter(bends).map(|node| (BEND - reach(node)).clamp(0.0, 1.0)).sum()
     }
 
+    /// How many sums have a first term that is negligible on every row.
+    pub fn lopsided_sums(&self) -> usize {
+        const NEGLIGIBLE: f64 = 0.02;
+        let is_lopsided = |&node: &usize| {
+            matches!(self.nodes[node].kind, Kind::Factor { function: None, .. })
+                && self.value(node + 1).iter().zip(self.value(node)).all(|(a, sum)| a.abs() < NEGLIGIBLE * sum.abs())
+        };
+        (0..self.nodes.len()).filter(is_lopsided).count()
+    }
+
     /// How many denominators pass through zero between the rows.
     pub fn poles(&self) -> usize {
         let crosses = |values: &[f64]| values.iter().any(|&x| x > 0.0) && values.iter().any(|&x| x < 0.0);

@@ -14,6 +14,8 @@ use crate::law::{Factor, Logs, Rows, Simple, Space, Tape, Term};
 /// What it costs, in nats, to put `x − y` or `x + y` for `x`, beyond the choice of `y`.
 const DIFFERENCE: f32 = 2.6;
 const TOTAL: f32 = 3.2;
+/// What a difference saves where it is squared, as in every distance.
+const SQUARED_SAVES: f32 = 2.0;
 
 /// A factor with its values, raised to its power.
 #[derive(Debug)]
@@ -66,10 +68,11 @@ impl Shift {
     /// Every shift of a monomial's variables, with its cost.
     pub fn all(monomial: &Monomial, space: &Space) -> Vec<(Self, f32)> {
         let mut shifts = Vec::new();
-        for (variable, _) in monomial.powers() {
+        for (variable, exponent) in monomial.powers() {
+            let saving = if exponent == 2 * ONE { SQUARED_SAVES } else { 0.0 };
             let choice = (space.partners(variable).count() as f32).ln();
             for partner in space.partners(variable) {
-                shifts.push((Self { variable, partner, is_difference: true }, DIFFERENCE + choice));
+                shifts.push((Self { variable, partner, is_difference: true }, DIFFERENCE + choice - saving));
                 shifts.push((Self { variable, partner, is_difference: false }, TOTAL + choice));
             }
         }
@@ -154,7 +157,7 @@ fn recipes(
     recipes.extend(monomials.iter().enumerate().map(|(index, m)| (m.1, index, Extra::Shifts([None; 2]))));
     let mut bar = trim(&mut recipes);
     for (index, &(monomial, cost)) in monomials.iter().enumerate() {
-        if cost + DIFFERENCE > bar {
+        if cost + DIFFERENCE - SQUARED_SAVES > bar {
             break;
         }
         let affordable = pieces.iter().enumerate().take_while(|(_, piece)| cost + piece.cost < bar);
