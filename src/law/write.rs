@@ -20,10 +20,29 @@ pub(crate) struct WrittenConstant {
 
 /// `names` are the variables'. The free numbers are counted in the order of the tape.
 pub(crate) fn write(law: &Term, space: &Space, names: &[String], taken: &[String]) -> (Expr, Vec<WrittenConstant>) {
+    let mut law = law.clone();
+    law.walk_mut(&mut clear_fractions);
     let slots = law.slots(space).into_iter();
     let mut writer = Writer { space, names, taken, slots, free_numbers: 0, constants: Vec::new() };
-    let formula = writer.term(law, 1.0, None, Place::Outer);
+    let formula = writer.term(&law, 1.0, None, Place::Outer);
     (formula, writer.constants)
+}
+
+/// Writes `v/(1 + v/u)` as `u·v/(u + v)`, and then any such sum above the bar likewise.
+fn clear_fractions(term: &mut Term) {
+    let divisor = |sum: &Factor| {
+        let [first, second] = &sum.terms[..] else { return None };
+        let is_plain = first.monomial.is_empty() && first.factors.is_empty() && second.factors.is_empty();
+        let mut exponents: Vec<Exponent> = second.monomial.powers().map(|(_, exponent)| exponent).collect();
+        exponents.sort_unstable();
+        let is_ratio = exponents == [-ONE] || exponents == [-ONE, ONE];
+        (is_plain && is_ratio && sum.power.abs() == ONE).then(|| second.monomial.zip(&Monomial::EMPTY, Exponent::min))
+    };
+    if term.factors.iter().any(|sum| sum.power < 0 && divisor(sum).is_some()) {
+        for place in 0..term.factors.len() {
+            divisor(&term.factors[place]).and_then(|divisor| term.rebase(place, 0, &divisor));
+        }
+    }
 }
 
 struct Writer<'a> {

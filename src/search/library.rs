@@ -76,11 +76,9 @@ impl Library {
         let forms = Form::all(|function| settings.allows(function));
         let plain = Dictionary::new(&monomials, &[], 20 + size / 200, rows, space);
         let pieces = Self::of(plain, forms.clone(), 40 + size / 50, true, rows, prior).cheapest_pieces(size / 40, rows);
-
         let (library, shapes) = rayon::join(
             || {
                 let arguments = Dictionary::new(&monomials, &pieces, arguments, rows, space);
-
                 Self::of(arguments, forms.clone(), size, false, rows, prior)
             },
             || Self::shapes(&monomials, &pieces, &forms, size / 12, rows, prior),

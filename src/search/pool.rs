@@ -21,6 +21,8 @@ const PER_SIMILAR_VISIT: f32 = 0.5;
 const PER_EXTRA_NAT: f32 = 0.25;
 /// And a nat of length in any case, since a short law has fewer terms to edit.
 const PER_NAT: f32 = 0.12;
+/// Later visits would look no further than earlier ones.
+const MOST_VISITS: u32 = 6;
 /// The seed moves a law's turn by up to this much, so that other seeds take other paths.
 const LUCK: f32 = 3.0;
 
@@ -129,7 +131,8 @@ impl Pool {
                 + member.luck
                 + PER_NAT * member.scored.complexity
         };
-        let by_turn = || self.members.iter().map(|member| (turn(member), member)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let open = self.members.iter().filter(|member| self.visits(member.key) < MOST_VISITS);
+        let by_turn = || open.map(|member| (turn(member), member)).min_by(|a, b| a.0.total_cmp(&b.0));
         let parent = if self.visits(best.key) == 0 { best } else { by_turn()?.1 };
         let visits = self.visits(parent.key);
         self.visits.insert(parent.key, visits + 1);

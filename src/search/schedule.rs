@@ -192,7 +192,6 @@ impl<'a> Search<'a> {
         let count = if self.board_work <= BOARD_SHARE * self.work { PROMOTED } else { 1 };
         let count = count.min(2 + PROMOTED_ROWS / self.measurements.rows.count);
         let work = self.board.promote(&self.pool, count, self.measurements, &self.prior.space) as f64;
-
         (self.work, self.board_work) = (self.work + work, self.board_work + work);
         if self.board.best().map(|best| best.log_evidence - 0.5) > before {
             self.improved_at = self.work;

@@ -316,7 +316,7 @@ impl<'a> Parser<'a> {
     }
 
     fn symbol(&mut self) -> Parsed<Term<'a>> {
-        let from_symbol = self.rest.len();
+        let from_symbol = self.rest;
         let own = self.defined.iter().map(|unit| unit.text.as_str());
         let own =
             own.filter(|name| self.rest.strip_prefix(name).is_some_and(|rest| !rest.starts_with(is_symbol_letter)));
@@ -332,11 +332,11 @@ impl<'a> Parser<'a> {
         }
         let exponent = self.exponent(true)?;
         // Schools write `ms^-2` and `kg ms^-2` with a metre in them. Anywhere else `ms` is the millisecond.
-        let before = self.text[..self.text.len() - from_symbol].trim_end_matches([' ', '*', '.']);
-        if symbol == "ms" && exponent == (-1).into() && before == "kg" {
+        let before = self.text.strip_suffix(from_symbol).map(|before| before.trim_end_matches([' ', '*', '.']));
+        if symbol == "ms" && exponent == (-1).into() && before == Some("kg") {
             return Err(Fault::Ambiguous("`kg ms^-1` has two meanings: write `kg m/s` or `kg/msec`".into()));
         }
-        let is_school_usage = before == "kg" || before.is_empty() && self.rest.is_empty();
+        let is_school_usage = before == Some("kg") || before == Some("") && self.rest.is_empty();
         let joined = symbol == "ms" && exponent < (-1).into() && is_school_usage;
         if !joined && let Some(size) = self.resolve(symbol)? {
             return Ok(Term { size: size.pow(exponent)?, symbol, exponent });
