@@ -119,6 +119,14 @@ fn a_charging_curve_reads_as_in_a_textbook() {
 }
 
 #[test]
+fn a_column_that_is_only_spread_like_the_target_is_no_law() {
+    let mut columns = simulate(&[("x", "m", 0.0, 6.0)], "m", 30, 0.0, |x| x[0]);
+    columns.iter_mut().for_each(|column| column.2.iter_mut().for_each(|value| *value = value.exp()));
+    columns[1].2.shuffle(&mut Random::seed_from_u64(1));
+    assert_eq!(fitted(&columns).verdict, Verdict::None);
+}
+
+#[test]
 fn the_grammar_can_be_narrowed() {
     let columns =
         simulate(&[("t", "s", 0.2, 9.0), ("U", "V", 1.0, 2.0)], "V", 30, 0.01, |x| x[1] * (-x[0] / 3.3).exp());

@@ -14,7 +14,7 @@ pub(crate) use assess::{ARITHMETIC, Account, Assessed, ErrorBars, Measurements, 
 pub(crate) use fit::{Lens, Scored, score};
 pub(crate) use least_squares::{Residuals, cholesky, gram, minimize, solve, unscaled_covariance};
 pub(crate) use linear::LinearFit;
-pub(crate) use neighbours::{Neighbours, Trend};
+pub(crate) use neighbours::{Neighbours, Trend, ranks};
 pub use noise::{Noise, Spread};
 pub(crate) use prior::Prior;
 pub(crate) use tails::median;

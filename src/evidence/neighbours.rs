@@ -19,7 +19,7 @@ pub(crate) struct Trend {
 }
 
 /// Each varying input as ranks from 0 to 1, so that neither units nor skew shape the distances.
-pub(super) fn ranks(columns: &[impl AsRef<[f64]>], count: usize) -> Vec<Vec<f64>> {
+pub(crate) fn ranks(columns: &[impl AsRef<[f64]>], count: usize) -> Vec<Vec<f64>> {
     let rank = |column: &[f64]| {
         let mut sorted: Vec<(f64, usize)> = column[..count].iter().copied().zip(0..).collect();
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));

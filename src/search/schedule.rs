@@ -3,7 +3,7 @@
 //! Effort is counted in work, and the tasks of a round are merged in a fixed order, so the answer does
 //! not depend on the machine's speed or on the number of threads.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
@@ -42,6 +42,8 @@ pub(super) struct Search<'a> {
     view: View,
     library: Option<Library>,
     libraries_built: usize,
+    /// How long the last library took for each of its factors.
+    time_per_factor: Duration,
     pool: Pool,
     board: Board,
     work: f64,
@@ -68,6 +70,7 @@ impl<'a> Search<'a> {
             view: View::new(measurements, settings.seed),
             library: None,
             libraries_built: 0,
+            time_per_factor: Duration::ZERO,
             pool: Pool::new(settings.seed),
             board: Board::default(),
             work: 0.0,
@@ -134,9 +137,13 @@ impl<'a> Search<'a> {
         if let Some(tasks) = self.refocus() {
             return tasks;
         }
-        if let Some(&(_, size)) = LIBRARIES.get(self.libraries_built).filter(|(due, _)| self.work >= *due) {
+        let now = Instant::now();
+        // A library cannot be cut short, and is of no use without as long again to scan it.
+        let fits = |size: usize| self.deadline.is_none_or(|end| now + self.time_per_factor * 2 * size as u32 <= end);
+        let next = LIBRARIES.get(self.libraries_built).filter(|(due, size)| self.work >= *due && fits(*size));
+        if let Some(&(_, size)) = next {
             self.library = Some(Library::new(size, &self.view.rows, self.prior, self.settings));
-            self.libraries_built += 1;
+            (self.libraries_built, self.time_per_factor) = (self.libraries_built + 1, now.elapsed() / size as u32);
             self.work += (size * (self.view.rows.len() + 32) * 3) as f64;
             return self.fresh_tasks();
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::predictor::Predictor;
 use crate::data::{Rounding, Sample};
 use crate::error::Result;
-use crate::evidence::{ARITHMETIC, Neighbours, SERIES_CONSTANTS, Trend, median, meets_typed_digits};
+use crate::evidence::{ARITHMETIC, Neighbours, SERIES_CONSTANTS, Trend, median, meets_typed_digits, ranks};
 use crate::kernels::dot;
 use crate::search::{Found, FoundConstant, Outcome, Stop};
 
@@ -16,6 +16,10 @@ use crate::search::{Found, FoundConstant, Outcome, Stop};
 const STANDS_OUT: f64 = 0.9;
 /// By how many nats a law must beat "the target is a constant".
 const BEATS_A_CONSTANT: f64 = 3.0;
+/// A formula can win by this much just by having the target's distribution. Up to there it must also put
+/// the rows in the right order, by so many nats.
+const SLIGHT_LEAD: f64 = 12.0;
+const ORDERS_THE_ROWS: f64 = 4.0;
 /// Residuals that correlate this much with their neighbours' hold clear structure.
 const CLEAR_STRUCTURE: f64 = 0.5;
 /// Residuals are examined on this many rows at most.
@@ -69,6 +73,8 @@ struct Leftover {
     /// Whether the law says no more than that the target drifts from row to row.
     is_drift: bool,
     is_exact: bool,
+    /// The nats that the rank correlation of predicted and observed values is worth.
+    order: f64,
 }
 
 fn leftover(sample: &Sample, law: &Found) -> Result<Leftover> {
@@ -100,7 +106,16 @@ fn leftover(sample: &Sample, law: &Found) -> Result<Leftover> {
         correlation: if is_exact || is_rounding { 0.0 } else { clear(nearby).max(along) },
         is_drift: clear(in_sequence.trend(&whole)) > 0.0 && drifting(&left) - 0.5 * law.complexity < drifting(&whole),
         is_exact,
+        order: agreement_in_order(&predicted, observed),
     })
+}
+
+fn agreement_in_order(predicted: &[f64], observed: &[f64]) -> f64 {
+    let centred = |ranks: Vec<f64>| ranks.iter().map(|rank| rank - 0.5).collect::<Vec<f64>>();
+    let both: Vec<_> = ranks(&[predicted, observed], observed.len()).into_iter().map(centred).collect();
+    let [a, b] = &both[..] else { return 0.0 };
+    let shared = dot(a, b).max(0.0).powi(2) / (dot(a, a) * dot(b, b));
+    -0.5 * observed.len() as f64 * (1.0 - shared).max(0.0).ln()
 }
 
 fn unseen_log_odds(sample: &Sample, law: &Found, leftover: &Leftover) -> f64 {
@@ -134,7 +149,8 @@ pub(crate) fn belief(sample: &Sample, outcome: &Outcome) -> Result<Belief> {
     let lead = best.log_evidence - outcome.null_log_evidence;
     let should_stand_out =
         lead >= TELLING && best.complexity >= LONG_FORMULA && !best.constants.is_empty() && !leftover.is_exact;
-    let verdict = if is_constant || leftover.is_drift || lead < BEATS_A_CONSTANT {
+    let is_chance = lead < BEATS_A_CONSTANT || lead < SLIGHT_LEAD && leftover.order < ORDERS_THE_ROWS;
+    let verdict = if is_constant || leftover.is_drift || is_chance {
         Verdict::None
     } else if probabilities[0] >= STANDS_OUT {
         Verdict::Law
