@@ -64,7 +64,7 @@ impl Term {
         self.monomial = self.monomial + other.monomial.pow(power)?;
         for factor in other.factors {
             let power = times(factor.power, power)?;
-            self.factors.push(factor.to_the(power));
+            self.factors.push(factor.raised_to(power));
         }
         Some(())
     }
@@ -202,7 +202,7 @@ impl Factor {
         self.terms = terms;
         if !common.is_empty() || !outside.factors.is_empty() {
             // A term may now be a bare sum.
-            outside.factors.push(self.clone().to_the(ONE));
+            outside.factors.push(self.clone().raised_to(ONE));
             return Some(false);
         }
         Some(true)
@@ -261,7 +261,7 @@ fn take_common_factors(terms: &mut [Term]) -> Vec<Factor> {
             terms.iter().map(|term| term.factors.iter().position(|other| other.is_like(factor))).collect();
         let Some(places) = places else { continue };
         let power = terms.iter().zip(&places).map(|(term, &k)| term.factors[k].power).min().unwrap_or_default();
-        common.push(factor.clone().to_the(power));
+        common.push(factor.clone().raised_to(power));
         for (term, k) in terms.iter_mut().zip(places) {
             term.factors[k].power -= power;
             if term.factors[k].power == 0 {

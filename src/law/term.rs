@@ -62,7 +62,7 @@ impl Factor {
         Self { shape: Shape::Call(function), power: ONE, terms: vec![argument] }
     }
 
-    pub fn to_the(self, power: Exponent) -> Self {
+    pub fn raised_to(self, power: Exponent) -> Self {
         Self { power, ..self }
     }
 

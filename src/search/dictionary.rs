@@ -83,7 +83,7 @@ impl Shift {
         let (own, other) = (Monomial::of(self.variable, ONE), Monomial::of(self.partner, ONE));
         let coefficient = space.scale(&(other - own)) * if self.is_difference { -1.0 } else { 1.0 };
         let other = Term { exact: Some(Simple::ONE), ..Term::new(coefficient, other, Vec::new()) };
-        Factor::sum(vec![Term::new(1.0, own, Vec::new()), other]).to_the(power)
+        Factor::sum(vec![Term::new(1.0, own, Vec::new()), other]).raised_to(power)
     }
 }
 

@@ -193,7 +193,7 @@ impl Library {
             }));
         }
         recipes.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let piece = |(cost, member, power)| Piece::new(self.factor(member).to_the(power), cost, rows);
+        let piece = |(cost, member, power)| Piece::new(self.factor(member).raised_to(power), cost, rows);
         recipes.into_iter().filter_map(piece).take(count).collect()
     }
 

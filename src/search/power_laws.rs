@@ -86,15 +86,15 @@ pub(super) fn fit_an_exponent(worker: &mut Worker, site: &Site, count: usize) {
     }
     if site.term.factors.is_empty() && site.term.monomial.powers().count() > 1 {
         let free =
-            |(variable, exponent)| fitted(Term::new(1.0, Monomial::of(variable, ONE), Vec::new())).to_the(exponent);
+            |(variable, exponent)| fitted(Term::new(1.0, Monomial::of(variable, ONE), Vec::new())).raised_to(exponent);
         worker.offer_at(site, Term::new(1.0, Monomial::EMPTY, site.term.monomial.powers().map(free).collect()));
     }
     proposals.sort_by(|a, b| a.score.total_cmp(&b.score));
     proposals.into_iter().take(count).for_each(|proposal| worker.offer_at(site, proposal.term));
     for (place, factor) in site.term.factors.iter().enumerate().filter(|(_, factor)| !factor.absorbs_power()) {
         let mut term = site.term.clone();
-        let base = Term::new(1.0, -factor.lead(), vec![factor.clone().to_the(ONE)]);
-        term.factors[place] = fitted(base).to_the(factor.power);
+        let base = Term::new(1.0, -factor.lead(), vec![factor.clone().raised_to(ONE)]);
+        term.factors[place] = fitted(base).raised_to(factor.power);
         term.monomial = term.monomial + factor.lead().pow(factor.power).unwrap_or_default();
         worker.offer_at(site, term);
     }

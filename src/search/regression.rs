@@ -88,7 +88,7 @@ impl<'a> Regression<'a> {
     }
 
     pub fn part(&self, factor: &Factor, is_optional: bool) -> Option<Part> {
-        let alone = Term::new(1.0, Monomial::EMPTY, vec![factor.clone().to_the(ONE)]);
+        let alone = Term::new(1.0, Monomial::EMPTY, vec![factor.clone().raised_to(ONE)]);
         let mut tape = Tape::new(&alone, self.context.lens.rows);
         tape.forward(None);
         let mut logs = match factor.shape {
@@ -214,7 +214,7 @@ impl<'a> Regression<'a> {
             for (factor, power) in self.factors(&parts, &solution, |change| 1.0 + change.clamp(-3.0, 3.0)) {
                 let power = (power * f64::from(ONE)).round() as i16;
                 term.monomial = term.monomial - factor.lead().pow(power)?;
-                term.factors.push(factor.to_the(power));
+                term.factors.push(factor.raised_to(power));
             }
             Some(Proposal { term, score })
         };

@@ -78,7 +78,7 @@ fn square_of(a: &Term, b: &Term, terms: &[Term]) -> Option<(usize, Term)> {
         Term::new(0.5 * terms[middle].coefficient / a.coefficient, terms[middle].monomial - a.monomial, Vec::new());
     Some((
         middle,
-        Term::new(a.coefficient, a.monomial, vec![Factor::sum(vec![Term::constant(1.0), ratio]).to_the(2 * ONE)]),
+        Term::new(a.coefficient, a.monomial, vec![Factor::sum(vec![Term::constant(1.0), ratio]).raised_to(2 * ONE)]),
     ))
 }
 
@@ -95,14 +95,15 @@ fn expansions(term: &Term, place: usize) -> Vec<Term> {
     let mut expansions = Vec::new();
     for (k, other) in rest.factors.iter().enumerate().filter(|_| ONE % sum.power == 0 || sum.power.abs() == 2 * ONE) {
         let inside = times(&Term::new(1.0, Monomial::EMPTY, vec![other.clone()]), ONE * ONE / sum.power);
-        expansions
-            .extend(inside.map(|terms| rest.edited(0, |term| term.factors[k] = Factor::sum(terms).to_the(sum.power))));
+        expansions.extend(
+            inside.map(|terms| rest.edited(0, |term| term.factors[k] = Factor::sum(terms).raised_to(sum.power))),
+        );
     }
     // A denominator inside the sum may be cleared instead.
     for inner in sum.terms.iter().flat_map(|inner| &inner.factors).filter(|inner| inner.power < 0) {
         let denominator = Term::new(1.0, Monomial::EMPTY, vec![inner.clone()]);
         let mut cleared = rest.clone();
-        cleared.factors.extend(times(&denominator, -ONE).map(|terms| Factor::sum(terms).to_the(sum.power)));
+        cleared.factors.extend(times(&denominator, -ONE).map(|terms| Factor::sum(terms).raised_to(sum.power)));
         expansions.extend(cleared.absorb(denominator, sum.power).map(|()| cleared));
     }
     if sum.power == 2 * ONE {

@@ -66,9 +66,10 @@ pub(super) fn wrappers(prior: &Prior, lens: &Lens) -> Vec<Outline> {
     let one_plus = |term: Term| Factor::sum(vec![Term::constant(1.0), term]);
     let call = |function: Function| Factor::call(function, open());
     let logistic =
-        one_plus(Term { exact: Some(Simple::ONE), ..Term::new(1.0, Monomial::EMPTY, vec![call(Exp)]) }).to_the(-ONE);
-    let bounded = [call(Exp), call(Tanh), logistic, one_plus(open()).to_the(-ONE), one_plus(open()).to_the(-HALF)];
-    let others = [call(Expm1), call(Log), call(Asin), call(Acos), call(Atan), one_plus(open()).to_the(HALF)];
+        one_plus(Term { exact: Some(Simple::ONE), ..Term::new(1.0, Monomial::EMPTY, vec![call(Exp)]) }).raised_to(-ONE);
+    let bounded =
+        [call(Exp), call(Tanh), logistic, one_plus(open()).raised_to(-ONE), one_plus(open()).raised_to(-HALF)];
+    let others = [call(Expm1), call(Log), call(Asin), call(Acos), call(Atan), one_plus(open()).raised_to(HALF)];
     let outline = |amplitude: &Term, factor: &Factor, coherent: bool| Outline {
         law: Term { factors: vec![factor.clone()], ..amplitude.clone() },
         coherent,

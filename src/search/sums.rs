@@ -251,6 +251,6 @@ impl Problem<'_> {
             if matches!(pick, Pick::Above(_)) { &mut above } else { &mut below }
                 .push(self.entry(pick).term(coefficient));
         }
-        Term::new(1.0, Monomial::EMPTY, vec![Factor::sum(above), Factor::sum(below).to_the(-ONE)])
+        Term::new(1.0, Monomial::EMPTY, vec![Factor::sum(above), Factor::sum(below).raised_to(-ONE)])
     }
 }

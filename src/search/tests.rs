@@ -47,9 +47,9 @@ fn factor(random: &mut Random, depth: usize) -> Factor {
         0 => Factor { shape: Shape::Fitted(0.687), power: ONE, terms: vec![term(random, 0)] },
         1 | 2 => {
             let function = *[Abs, Atan, Cos, Exp, Expm1, Log, Sin, Tanh].choose(random).unwrap();
-            Factor::call(function, term(random, depth)).to_the(power)
+            Factor::call(function, term(random, depth)).raised_to(power)
         }
-        _ => Factor::sum((0..random.random_range(2..4)).map(|_| term(random, depth)).collect()).to_the(power),
+        _ => Factor::sum((0..random.random_range(2..4)).map(|_| term(random, depth)).collect()).raised_to(power),
     }
 }
 
