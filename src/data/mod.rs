@@ -36,6 +36,12 @@ impl Column {
         Self { name: name.to_owned(), header, unit, values: typed, error_bars: None, rounding: Rounding::default() }
     }
 
+    /// Whether it has more than one value, gaps aside.
+    pub(crate) fn varies(&self) -> bool {
+        let (least, most) = self.range();
+        least < most
+    }
+
     /// The least and the greatest value, gaps aside.
     pub fn range(&self) -> (f64, f64) {
         // Plain comparisons in independent lanes become vector instructions, which `f64::min` does not.
@@ -62,6 +68,12 @@ pub struct Rounding {
     pub absolute: f64,
     /// `10^-d`, for the most significant digits `d` in the column.
     pub relative: f64,
+}
+
+impl Rounding {
+    pub(crate) fn step(self, value: f64) -> f64 {
+        self.absolute.max(self.relative * value.abs())
+    }
 }
 
 /// What a search works on: a target and its inputs, in the table's row order, with no gaps.

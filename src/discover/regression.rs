@@ -197,8 +197,7 @@ impl<'a> Problem<'a> {
             let limit = if round == 0 { 0.7 * OUTLIER * median / NORMAL_MEDIAN } else { OUTLIER * deviation };
             let is_far = |(row, &size): (usize, &f64)| {
                 let y = self.sample.target.values[row];
-                let digit =
-                    self.sample.target.rounding.absolute.max(self.sample.target.rounding.relative.max(1e-12) * y.abs());
+                let digit = self.sample.target.rounding.step(y.abs()).max(1e-12 * y.abs());
                 size > limit && size / self.weights[row] * self.spread.width(y) > digit
             };
             let mut is_outlier: Vec<bool> = sizes.iter().enumerate().map(is_far).collect();

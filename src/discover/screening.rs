@@ -29,12 +29,8 @@ const PROOF: f64 = 3.6;
 /// A law that beats a constant by fewer nats a row leaves a quarter of the spread, and may lack a column.
 const GOOD_LAW: f64 = 1.4;
 
-fn varies(column: &Column) -> bool {
-    column.values.iter().any(|&value| value != column.values[0])
-}
-
 pub(super) fn search_screened(sample: &Sample, settings: &Settings, control: &Control) -> Result<Outcome> {
-    let varying: Vec<&Column> = sample.inputs.iter().filter(|column| varies(column)).collect();
+    let varying: Vec<&Column> = sample.inputs.iter().filter(|column| column.varies()).collect();
     if varying.len() < WIDE {
         return search(sample, settings, control);
     }
@@ -55,7 +51,7 @@ pub(super) fn search_screened(sample: &Sample, settings: &Settings, control: &Co
         if kept.is_empty() || kept.len() + LEAST_LEFT_OUT > varying.len() {
             break;
         }
-        let inputs = sample.inputs.iter().filter(|column| kept.contains(&column.name) || !varies(column));
+        let inputs = sample.inputs.iter().filter(|column| kept.contains(&column.name) || !column.varies());
         let narrow = Sample { inputs: inputs.cloned().collect(), target: sample.target.clone() };
         let mut outcome = search(&narrow, narrow_share)?;
         for law in &mut outcome.laws {
@@ -70,7 +66,7 @@ pub(super) fn search_screened(sample: &Sample, settings: &Settings, control: &Co
         kept.extend(followed(sample, &best.laws[0], &varying, PROOF)?);
         let lead = best.laws[0].log_evidence + best.laws[0].complexity - best.null_log_evidence;
         let is_good = kept.len() == before && lead >= GOOD_LAW * sample.target.values.len() as f64;
-        if is_good || matches!(best.stop, Stop::TimeLimit | Stop::Interrupted) {
+        if is_good || best.stop.is_cut_short() {
             return Ok(best);
         } else if kept.len() == before {
             break;

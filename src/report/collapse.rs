@@ -50,7 +50,7 @@ impl Collapse {
 
 /// The inputs in `formula` that vary.
 pub(super) fn varying(formula: &Expr, sample: &Sample) -> Vec<Monomial> {
-    let varies = |name: &&str| sample.column(name).is_some_and(|column| column.range().0 < column.range().1);
+    let varies = |name: &&str| sample.column(name).is_some_and(|column| column.varies());
     formula.names().into_iter().filter(varies).map(Monomial::base).collect()
 }
 

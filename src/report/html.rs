@@ -88,7 +88,7 @@ impl Report {
     }
 
     fn varied(&self) -> Vec<&Column> {
-        self.rows.sample.inputs.iter().filter(|input| input.range().0 < input.range().1).collect()
+        self.rows.sample.inputs.iter().filter(|input| input.varies()).collect()
     }
 
     fn main_figure(&self) -> Figure {

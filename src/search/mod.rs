@@ -87,6 +87,12 @@ pub enum Stop {
     Enumerated(usize),
 }
 
+impl Stop {
+    pub(crate) fn is_cut_short(self) -> bool {
+        matches!(self, Self::TimeLimit | Self::Interrupted)
+    }
+}
+
 /// A fitted constant, in coherent SI.
 #[derive(Debug, Clone)]
 pub(crate) struct FoundConstant {

@@ -90,6 +90,6 @@ impl<'a> Problem<'a> {
         let bars = ErrorBars { target: bars(target), nudged: (0..target).filter_map(nudge).collect() };
         let (rounding, scale) = (self.sample.target.rounding, self.scale(target));
         // A rounding error is uniform over one step.
-        Measurements::new(rows, bars, |y| (rounding.absolute / scale).max(rounding.relative * y.abs()) / 12f64.sqrt())
+        Measurements::new(rows, bars, |y| rounding.step(y * scale) / scale / 12f64.sqrt())
     }
 }

@@ -6,11 +6,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::predictor::Predictor;
-use crate::data::{Rounding, Sample};
+use crate::data::Sample;
 use crate::error::Result;
 use crate::evidence::{ARITHMETIC, Neighbours, SERIES_CONSTANTS, Trend, median, meets_typed_digits, ranks};
 use crate::kernels::dot;
-use crate::search::{Found, FoundConstant, Outcome, Stop};
+use crate::search::{Found, FoundConstant, Outcome};
 
 /// From this probability on, one law stands out.
 const STANDS_OUT: f64 = 0.9;
@@ -98,8 +98,7 @@ fn leftover(sample: &Sample, law: &Found) -> Result<Leftover> {
     let nearby = Neighbours::of_columns(&rows.input_values(), left.len()).trend(&left);
     let along = clear(in_sequence.trend(&left));
     // Residuals that are only the rounding of the typed digits have patterns that mean nothing.
-    let Rounding { absolute, relative } = rows.target.rounding;
-    let step = median(observed.iter().map(|&y| absolute.max(relative * y.abs()) / spread.width(y)).collect());
+    let step = median(observed.iter().map(|&y| rows.target.rounding.step(y) / spread.width(y)).collect());
     let is_rounding = meets_typed_digits(law.noise.scatter / step, law.noise.scatter / size, law.complexity)
         || dot(&left, &left) < 0.8 * (left.len() - law.constants.len().min(left.len())) as f64;
     Ok(Leftover {
@@ -123,8 +122,7 @@ fn unseen_log_odds(sample: &Sample, law: &Found, leftover: &Leftover) -> f64 {
         return UNSEEN_IF_EXACT;
     }
     let names = law.formula.names();
-    let unused =
-        sample.inputs.iter().filter(|column| column.range().0 < column.range().1 && !names.contains(&&*column.name));
+    let unused = sample.inputs.iter().filter(|column| column.varies() && !names.contains(&&*column.name));
     let unused = unused.count();
     let per_constant = |constant: &FoundConstant| {
         if constant.dimension.is_dimensionless() { UNSEEN_PER_PURE_CONSTANT } else { UNSEEN_PER_HIDDEN_CONSTANT }
@@ -139,7 +137,7 @@ pub(crate) fn belief(sample: &Sample, outcome: &Outcome) -> Result<Belief> {
     let best = &outcome.laws[0];
     let leftover = leftover(sample, best)?;
     let has_structure = leftover.correlation >= CLEAR_STRUCTURE;
-    let haste = if matches!(outcome.stop, Stop::TimeLimit | Stop::Interrupted) { UNSEEN_IF_CUT_SHORT } else { 0.0 };
+    let haste = if outcome.stop.is_cut_short() { UNSEEN_IF_CUT_SHORT } else { 0.0 };
     let unseen = (unseen_log_odds(sample, best, &leftover) + haste).exp() + if has_structure { 1.0 } else { 0.0 };
     let weights: Vec<f64> =
         outcome.laws.iter().map(|law| (law.log_evidence - best.log_evidence).min(0.0).exp()).collect();

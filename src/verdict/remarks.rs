@@ -164,7 +164,7 @@ fn identity(sample: &Sample, law: &Found) -> Result<Option<Remark>> {
     // Round values, such as counts and settings, are exact however few digits they show.
     let step = |column: &Column, row: usize| {
         let size = column.values[row].abs();
-        let step = column.rounding.absolute.max(column.rounding.relative * size).max(1e-12 * size);
+        let step = column.rounding.step(size).max(1e-12 * size);
         if step > 100.0 * TOO_GOOD * size && column.name != sample.target.name { 0.0 } else { step }
     };
     let rows = propagate(sample, law, step)?;
