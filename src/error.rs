@@ -27,6 +27,11 @@ pub(crate) fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<
     ranked.min().filter(|best| best.0 <= typed.chars().count() / 3).map(|best| best.3)
 }
 
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A user's text, cut to fit in a message.
 pub(crate) fn shortened(text: &str) -> String {
     const LONGEST: usize = 60;

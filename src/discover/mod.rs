@@ -1,30 +1,23 @@
-//! `fit` and `check`, from data to result.
+//! The jobs that a user asks for, from a table to a result.
+
+// Each module uses only those above it.
+mod select;
+
+mod fit;
 
 mod check;
-mod condition;
-mod convention;
-mod dependence;
-mod derive;
-mod error_bars;
-mod fit;
-mod groups;
-mod predict;
-mod predict_into;
-mod readings;
-mod regression;
-mod screening;
-mod select;
-#[cfg(test)]
-mod selection_tests;
-mod starts;
 
+mod groups;
+
+mod predict;
+
+pub use check::regression::NoiseChoice;
 pub use check::{CheckOptions, check};
-pub use dependence::Dependence;
-pub(crate) use derive::leading_number;
 pub use fit::{FitOptions, fit, merge};
+pub use groups::dependence::Dependence;
 pub use groups::{Group, Groups, groups};
+pub use predict::in_place::predict_into;
 pub use predict::predict;
-pub use predict_into::predict_into;
-pub use regression::NoiseChoice;
 pub use select::Selection;
+pub(crate) use select::derive::leading_number;
 pub(crate) use select::select;

@@ -135,11 +135,10 @@ impl Fit {
         Self { law, tape, free, snap_cost: 0.0, squares: f64::INFINITY }
     }
 
-    /// Takes up a fitted law whose constants have this [`typical_cost`](Self::typical_cost). Simple numbers stay fixed.
-    pub fn resume(law: &Term, typical_cost: f32, rows: &Rows, space: &Space) -> Self {
+    /// Takes up a fitted law. Its simple numbers stay fixed, and are not priced.
+    pub fn resume(law: &Term, rows: &Rows, space: &Space) -> Self {
         let (mut fit, terms) = (Self::new(law.clone(), rows, space), law.terms());
         fit.free.retain(|free| free.pure.is_none_or(|(term, _)| terms[term].exact.is_none()));
-        fit.snap_cost = f64::from(typical_cost - fit.typical_cost());
         fit
     }
 

@@ -2,6 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::median;
 use crate::formula::Function;
 use crate::kernels::{apply, dot, log_abs};
 
@@ -35,11 +36,6 @@ pub(super) struct Scatter<'a> {
     pub floor: f64,
     /// How far off a spoiled row typically lies.
     pub breadth: f64,
-}
-
-pub(crate) fn median(mut values: Vec<f64>) -> f64 {
-    let middle = values.len() / 2;
-    *values.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
 fn sum_of_logs(mut values: Vec<f64>) -> f64 {

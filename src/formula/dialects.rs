@@ -81,6 +81,13 @@ impl Dialect for Text {
     }
 }
 
+impl Expr {
+    /// As text with no spaces around its dots, for a table's cell or an axis.
+    pub(crate) fn compact(&self) -> String {
+        self.to_string().replace(" · ", "·")
+    }
+}
+
 impl fmt::Display for Expr {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(&self.print(&Text))

@@ -4,7 +4,7 @@ use num_traits::{CheckedAdd, CheckedMul, One, Zero};
 use serde::{Deserialize, Serialize};
 
 use super::Function;
-use crate::units::Rational;
+use crate::units::{Rational, Unit};
 
 /// `a − b` is `Sum[a, Product[−1, b]]`, and `a / b` is `Product[a, Power(b, −1)]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,10 +28,6 @@ pub(super) const LARGEST_EXACT: u64 = 1 << 53;
 
 fn is_modest(number: &Rational) -> bool {
     number.numer().unsigned_abs() <= LARGEST_EXACT && number.denom().unsigned_abs() <= LARGEST_EXACT
-}
-
-pub(crate) fn to_float(number: Rational) -> f64 {
-    *number.numer() as f64 / *number.denom() as f64
 }
 
 impl Expr {
@@ -113,6 +109,23 @@ impl Expr {
             Self::Number(value) => Self::Number(-value),
             other => Self::product([Self::integer(-1), other]),
         }
+    }
+
+    /// `Π nameⱼ^exponentⱼ`.
+    pub(crate) fn monomial<'a>(names: impl IntoIterator<Item = &'a str>, exponents: &[Rational]) -> Self {
+        Self::product(names.into_iter().zip(exponents).map(|(name, &power)| Self::name(name).pow(Self::Exact(power))))
+    }
+
+    /// This number of `unit`, in coherent SI.
+    pub(crate) fn in_si(self, &Unit { scale, offset, .. }: &Unit) -> Self {
+        let scaled = if scale == 1.0 { self } else { Self::product([self, Self::Number(scale)]) };
+        if offset == 0.0 { scaled } else { Self::sum([scaled, Self::Number(offset)]) }
+    }
+
+    /// This value in coherent SI, as a number of `unit`.
+    pub(crate) fn in_unit(self, &Unit { scale, offset, .. }: &Unit) -> Self {
+        let shifted = if offset == 0.0 { self } else { Self::sum([self, Self::Number(-offset)]) };
+        if scale == 1.0 { shifted } else { Self::product([shifted, Self::Number(scale).reciprocal()]) }
     }
 
     pub(crate) fn exact(&self) -> Option<Rational> {

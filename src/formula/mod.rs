@@ -16,7 +16,6 @@ pub(crate) use deduce::Relations;
 pub(crate) use dialects::Python;
 pub(crate) use dimension::{Requirement, Role};
 pub use expr::Expr;
-pub(crate) use expr::to_float;
 pub(crate) use parse::Parsed;
 pub(crate) use print::{Binding, Dialect, Piece};
 pub(crate) use program::Program;

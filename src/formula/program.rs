@@ -6,11 +6,10 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::expr::to_float;
 use super::{Expr, Function};
 use crate::error::{Error, Result};
 use crate::kernels;
-use crate::units::Rational;
+use crate::units::{Rational, to_float};
 
 /// Rows that one step handles at a time: 2 kB, so that a law's steps fit in the first-level cache.
 const BLOCK: usize = 256;
@@ -140,7 +139,6 @@ impl<'a> Block<'a> {
             Step::Power(a, b) => binary(out, of(a), of(b), f64::powf),
             Step::SquareRoot(a) => unary(out, of(a), f64::sqrt),
             Step::CubeRoot(a) => unary(out, of(a), f64::cbrt),
-            Step::Call(Function::Sign, a) => unary(out, of(a), |a| if a == 0.0 { 0.0 } else { a.signum() }),
             Step::Call(function, a) => {
                 unary(out, of(a), |a| a);
                 kernels::apply(function, out);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Exponent, MOST_VARIABLES, Monomial, ONE, ratio};
-use crate::units::Dimension;
+use crate::units::{Dimension, to_float};
 
 /// Dimension exponents are small rationals, so anything smaller than this is rounding.
 const TOLERANCE: f64 = 1e-7;
@@ -59,7 +59,7 @@ impl Lattice {
         let bases: BTreeSet<&str> = dimensions.iter().flat_map(|d| d.exponents().map(|(base, _)| base)).collect();
         let row = |base: &&str| {
             let exponent = |k: usize| dimensions.get(k).map(|dimension| dimension.exponent(base)).unwrap_or_default();
-            std::array::from_fn(|k| *exponent(k).numer() as f64 / *exponent(k).denom() as f64)
+            std::array::from_fn(|k| to_float(exponent(k)))
         };
         let matrix: Vec<[f64; MOST_VARIABLES]> = bases.iter().map(row).collect();
         let mut reduced = matrix.clone();

@@ -54,7 +54,7 @@ kernel! {
             Function::Acos => scalar(f64::acos),
             Function::Atan => scalar(f64::atan),
             Function::Log1p => scalar(f64::ln_1p),
-            Function::Sign => scalar(f64::signum),
+            Function::Sign => scalar(|x| if x == 0.0 { 0.0 } else { x.signum() }),
             Function::Abs => each!(simd, |x in values| x.abs()),
             Function::Exp => each!(simd, |x in values| lanes::exp(simd, x)),
             Function::Expm1 => each!(simd, |x in values| lanes::expm1(simd, x)),

@@ -67,9 +67,7 @@ impl Function {
             Self::Tanh => "tanh",
         }
     }
-}
 
-impl Function {
     /// The functions that a user lists. `none` names none, and roots are powers, which every law may have.
     pub fn list(names: &[String]) -> Result<Vec<Self>, Error> {
         let is_function = |name: &&str| !matches!(*name, "" | "none" | "sqrt" | "cbrt");

@@ -19,11 +19,11 @@ pub(crate) struct WrittenConstant {
 }
 
 /// `names` are the variables'. The free numbers are counted in the order of the tape.
-pub(crate) fn write(law: &Term, space: &Space, names: &[String], taken: &[String]) -> (Expr, Vec<WrittenConstant>) {
+pub(crate) fn write(law: &Term, space: &Space, names: &[String]) -> (Expr, Vec<WrittenConstant>) {
     let mut law = law.clone();
     law.walk_mut(&mut clear_fractions);
     let slots = law.slots(space).into_iter();
-    let mut writer = Writer { space, names, taken, slots, free_numbers: 0, constants: Vec::new() };
+    let mut writer = Writer { space, names, slots, free_numbers: 0, constants: Vec::new() };
     let formula = writer.term(&law, 1.0, None, Place::Outer);
     (formula, writer.constants)
 }
@@ -48,7 +48,6 @@ fn clear_fractions(term: &mut Term) {
 struct Writer<'a> {
     space: &'a Space,
     names: &'a [String],
-    taken: &'a [String],
     slots: std::vec::IntoIter<Slot>,
     free_numbers: usize,
     constants: Vec<WrittenConstant>,
@@ -79,7 +78,7 @@ impl Writer<'_> {
     }
 
     fn constant(&mut self, value: f64, dimension: Dimension, sensitivity: Vec<(usize, f64)>) -> Expr {
-        let is_free = |name: &String| !self.taken.contains(name) && self.constants.iter().all(|c| c.name != *name);
+        let is_free = |name: &String| !self.names.contains(name) && self.constants.iter().all(|c| c.name != *name);
         let name = (1..).map(|k| format!("k{k}")).find(is_free).unwrap_or_default();
         self.constants.push(WrittenConstant { name: name.clone(), value, dimension, sensitivity });
         Expr::name(name)

@@ -8,7 +8,7 @@ use super::tally::Tally;
 use super::text::{Separator, tidy};
 use super::{Attempt, Context, assemble, bulk, header, number};
 use crate::data::{Cells, Lines, Table};
-use crate::error::shortened;
+use crate::error::{counted, shortened};
 
 /// What spreadsheets call the rows of statistics under a table.
 const SUMMARIES: [&str; 21] = [
@@ -183,9 +183,8 @@ impl<'a> Body<'a> {
             _ => "Mark a missing value with NA, and put two spaces between names that hold spaces",
         };
         let shown = cells.iter().take(30).map(|cell| String::from_utf8_lossy(cell)).collect::<Vec<_>>().join(" | ");
-        let plural = if cells.len() == 1 { "" } else { "s" };
-        let (found, expected) = (cells.len(), self.tallies.len());
-        format!("line {line} has {found} cell{plural} (`{}`), but the header has {expected}. {cure}", shortened(&shown))
+        let (found, expected) = (counted(cells.len(), "cell"), self.tallies.len());
+        format!("line {line} has {found} (`{}`), but the header has {expected}. {cure}", shortened(&shown))
     }
 
     pub fn finish(self) -> Attempt<Table> {

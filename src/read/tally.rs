@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
 use super::header::Heading;
-use super::number;
 use super::numbers::Numbers;
+use super::{Context, number};
 use crate::data::Labels;
 use crate::error::shortened;
 use crate::units::Unit;

@@ -1,19 +1,19 @@
 //! A result as HTML: one page that needs nothing else, or a fragment for a notebook. Neither holds a script.
 
-use super::curve::Figure;
-use super::fit_figures::accuracy_against_complexity;
+use super::export::statement::{Fixed, Statement};
+use super::export::typeset::MathMl;
+use super::figures::curve::Figure;
+use super::figures::fit::accuracy_against_complexity;
+use super::figures::rows::Rows;
 use super::markup::escape;
 use super::notation::{raised_parts, split_power};
-use super::rows::Rows;
-use super::statement::{Fixed, Statement};
-use super::text::{probability, scatter, stop};
-use super::typeset::MathMl;
+use super::text::fit::{probability, scatter, stop};
 use crate::data::{Column, Table};
 use crate::discover::{Selection, select};
 use crate::error::{Error, Result};
 use crate::formula::Dialect;
 use crate::result::{FitResult, Law, Measured, data_hash};
-use crate::verdict::words::{percent, with_unit};
+use crate::verdict::words::{quantity, span, with_unit};
 use crate::verdict::{Filter, Verdict};
 
 const STYLE: &str = include_str!("report.css");
@@ -64,12 +64,8 @@ impl Report {
         body += &table(
             "Name|Header|Range",
             result.columns.iter().map(|column| {
-                let range = crate::verdict::words::span((column.min, column.max), &column.unit);
-                let range = if column.min < column.max {
-                    range
-                } else {
-                    crate::verdict::words::quantity(column.min, &column.unit)
-                };
+                let range = span((column.min, column.max), &column.unit);
+                let range = if column.min < column.max { range } else { quantity(column.min, &column.unit) };
                 vec![math(&MathMl.name(&column.name).text), escape(&column.header), prose(&range)]
             }),
         );
@@ -133,11 +129,10 @@ impl Report {
             }),
         );
         let rival = |(rank, law): (usize, &Law)| {
-            let error = law.filters.held_out_error;
             let figures = [
                 probability(law.probability),
                 scatter(law.noise, result.target_column()),
-                if error < f64::MAX { percent(error) } else { "undefined".to_owned() },
+                law.filters.error_in_words(),
             ];
             let figures = figures.map(|figure| format!("<span class=\"tight\">{}</span>", prose(&figure)));
             [vec![(rank + 1).to_string(), math(&Statement::new(result, law).formula.print(&MathMl))], figures.into()]

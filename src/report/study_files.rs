@@ -5,12 +5,12 @@
 
 use std::path::Path;
 
+use super::figures;
 use super::files::write_file;
-use super::study_figures;
 use crate::error::{Error, Result};
-use crate::formula::to_float;
 use crate::result::to_json;
 use crate::study::{BenchmarkResult, Study};
+use crate::units::to_float;
 
 impl Study {
     /// The same bytes for the same options.
@@ -21,12 +21,12 @@ impl Study {
     /// Each figure's file name and SVG.
     pub fn figures(&self) -> Vec<(&'static str, String)> {
         let mut figures = vec![
-            ("recovery.svg", study_figures::recovery(self)),
-            ("collapse.svg", study_figures::collapse(self)),
-            ("genealogy.svg", study_figures::genealogy(self)),
+            ("recovery.svg", figures::study::recovery(self)),
+            ("collapse.svg", figures::study::collapse(self)),
+            ("genealogy.svg", figures::study::genealogy(self)),
         ];
         if !self.benchmarks[0].sweep.is_empty() {
-            figures.push(("sweep.svg", study_figures::sweep(self)));
+            figures.push(("sweep.svg", figures::study::sweep(self)));
         }
         figures
     }

@@ -3,10 +3,9 @@
 use super::{FitResult, Law};
 use crate::data::Sample;
 use crate::error::{Error, Result};
-use crate::search::{Found, Outcome, Stop};
+use crate::search::{Found, MOST_LAWS, Outcome, Stop};
 use crate::verdict::Predictor;
 
-const MOST_LAWS: usize = 10;
 /// The places kept for simpler and more accurate alternatives, whatever their evidence.
 const ALTERNATIVES: usize = 4;
 /// Enough rows to tell two laws apart.

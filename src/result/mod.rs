@@ -12,7 +12,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Column, Sample};
+use crate::data::{Column, Sample, free_name};
 use crate::error::{Error, Result};
 use crate::search::Stop;
 use crate::units::Unit;
@@ -96,6 +96,12 @@ impl FitResult {
         &self.columns[..self.columns.len() - 1]
     }
 
+    /// Whether the user gave this input as a constant, so that no table holds it.
+    pub(crate) fn is_known_constant(&self, name: &str) -> bool {
+        let given = self.known_constants.iter().flat_map(|list| list.split(','));
+        given.filter_map(|given| given.split('=').next()).any(|given| free_name(given.trim(), |_| false) == name)
+    }
+
     /// The same bytes for the same result.
     pub fn to_json(&self) -> String {
         to_json(self)
@@ -143,7 +149,7 @@ pub(crate) fn finite(value: f64) -> f64 {
 /// A 64-bit hash of the columns' names and values that is fixed across releases.
 pub(crate) fn data_hash(sample: &Sample) -> String {
     let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
-    let hash = sample.inputs.iter().chain([&sample.target]).fold(1, |hash, column| {
+    let hash = sample.columns().fold(1, |hash, column| {
         let named = column.name.bytes().map(u64::from).fold(hash, mix);
         column.values.iter().chain(column.error_bars.iter().flatten()).map(|value| value.to_bits()).fold(named, mix)
     });

@@ -1,7 +1,7 @@
 //! Spells a dimension in the units of a table's own columns, such as `day/au^(3/2)`.
 
-use crate::formula::{Relations, to_float};
-use crate::units::{Dimension, Rational, Reading, Unit};
+use crate::formula::Relations;
+use crate::units::{Dimension, Rational, Reading, Unit, spell, to_float};
 
 /// Every subset of the units is tried, so only the first few take part.
 const MOST_UNITS: usize = 7;
@@ -47,29 +47,12 @@ fn powers_of<'a>(dimension: &Dimension, units: Vec<&'a Unit>) -> Option<Vec<(&'a
 
 fn spelled(powers: &[(&Unit, Rational)]) -> String {
     let is_symbol = |text: &str| text.chars().all(|letter| letter.is_alphabetic() || letter == '_');
-    let side = |sign: i64| -> Vec<String> {
-        let raised = powers.iter().map(|&(unit, power)| match unit.text.strip_prefix("1/") {
-            Some(symbol) if is_symbol(symbol) => (symbol, -power * sign),
-            _ => (unit.text.as_str(), power * sign),
-        });
-        let spell = |(text, power): (&str, Rational)| {
-            let is_alone = powers.len() == 1 && power * sign == 1.into();
-            let base = if is_symbol(text) || is_alone { text.to_owned() } else { format!("({text})") };
-            match power {
-                _ if power == 1.into() => base,
-                _ if power.is_integer() => format!("{base}^{power}"),
-                _ => format!("{base}^({power})"),
-            }
-        };
-        raised.filter(|(_, power)| *power.numer() > 0).map(spell).collect()
+    let base = |&(unit, power): &(&Unit, Rational)| match unit.text.strip_prefix("1/") {
+        Some(symbol) if is_symbol(symbol) => (symbol.to_owned(), -power),
+        _ if is_symbol(&unit.text) || powers.len() == 1 && power == 1.into() => (unit.text.clone(), power),
+        _ => (format!("({})", unit.text), power),
     };
-    let (above, below) = (side(1), side(-1));
-    let above = if above.is_empty() { "1".to_owned() } else { above.join(" ") };
-    match below.as_slice() {
-        [] => above,
-        [one] => format!("{above}/{one}"),
-        _ => format!("{above}/({})", below.join(" ")),
-    }
+    spell(&powers.iter().map(base).collect::<Vec<_>>())
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::data::{Column, Sample};
+use crate::data::{Column, Sample, evenly_spread};
 use crate::error::{Error, Result};
 use crate::evidence::{ErrorBars, Measurements};
 use crate::groups::{Lattice, MOST_VARIABLES};
@@ -58,16 +58,10 @@ impl<'a> Problem<'a> {
         f64::from(self.space.binary_scales[variable]).exp2()
     }
 
-    /// `count` of `total` places, evenly spread.
-    pub fn spread(count: usize, total: usize) -> impl Iterator<Item = usize> {
-        let count = count.min(total);
-        (0..count).map(move |k| (2 * k + 1) * total / (2 * count))
-    }
-
     /// At most `count` rows, spread evenly over the range of the target.
     pub fn measurements(&self, count: usize) -> Measurements {
         const PARALLEL_ROWS: usize = 50_000;
-        let picked: Vec<usize> = Self::spread(count, self.order.len()).map(|place| self.order[place]).collect();
+        let picked = evenly_spread(&self.order, count);
         let scaled = |variable: usize, values: &[f64]| {
             let (mut values, shrink) = (Rows::padded(values, &picked), 1.0 / self.scale(variable));
             values.iter_mut().for_each(|value| *value *= shrink);

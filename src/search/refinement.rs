@@ -4,7 +4,7 @@
 //! is told from a law by having many rivals as good, or by leaving a pattern or wild rows even so. The
 //! short law then gets the evidence of "this law, and some small correction".
 
-use super::board::Board;
+use super::schedule::board::Board;
 use crate::evidence::{Assessed, Measurements, median};
 use crate::kernels::dot;
 use crate::law::Tape;

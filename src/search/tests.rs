@@ -82,7 +82,7 @@ fn a_law_keeps_its_values_when_tidied_arranged_written_and_parsed() {
         assert!(may_move || agree(&before, &Tape::evaluate(&tidy, &rows), 1e-7), "{law:?}");
         assert!(agree(&Tape::evaluate(&tidy, &rows), &after, 1e-7), "{tidy:?}");
 
-        let (formula, constants) = write(&arranged, &problem.space, &names, &names);
+        let (formula, constants) = write(&arranged, &problem.space, &names);
         let number = |name: &str| constants.iter().find(|k| k.name == name).map(|k| Expr::Number(k.value));
         let parsed: Expr = formula.to_string().parse().unwrap();
         let in_si =

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use crate::discover::leading_number;
 use crate::error::{Error, Result, shortened};
-use crate::formula::{Expr, Function, Parsed, to_float};
+use crate::formula::{Expr, Function, Parsed};
 use crate::kernels::apply;
 use crate::run::random;
-use crate::search::monomial::{Candidates, Grammar, monomial};
-use crate::units::{Dimension, Rational, Unit};
+use crate::search::monomial::{Candidates, Grammar};
+use crate::units::{Dimension, Rational, Unit, to_float};
 use crate::verdict::filters::other_units;
 
 /// Each benchmark's name, law and inputs. Air from sea level to 10 km, gravity from the Moon's to the Earth's,
@@ -203,7 +203,7 @@ impl Benchmark {
     }
 
     pub fn formula(&self, exponents: &[Rational]) -> String {
-        monomial(self.names(), exponents).to_string().replace(" · ", "·")
+        Expr::monomial(self.names(), exponents).compact()
     }
 
     pub fn is_coherent(&self, exponents: &[Rational]) -> bool {

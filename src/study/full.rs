@@ -6,9 +6,8 @@ use serde::Serialize;
 use crate::data::Table;
 use crate::discover::{FitOptions, Selection, fit};
 use crate::error::Result;
-use crate::formula::to_float;
 use crate::run::Control;
-use crate::units::Rational;
+use crate::units::{Rational, to_float};
 
 use super::benchmark::{Benchmark, Condition, exponents_of};
 use super::{ConditionResult, REPLICATES, ROWS, Recovery, Trial, by_condition, go_on, grid, run_trials};

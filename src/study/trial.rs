@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::formula::{Function, to_float};
+use crate::formula::Function;
 use crate::kernels::apply;
 use crate::search::monomial::{Candidates, LogRows};
-use crate::units::Rational;
+use crate::units::{Rational, to_float};
 
 use super::benchmark::{Benchmark, Condition, Draw};
 

@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 /// An exact exponent or number.
 pub type Rational = num_rational::Ratio<i64>;
 
+pub(crate) fn to_float(number: Rational) -> f64 {
+    *number.numer() as f64 / *number.denom() as f64
+}
+
 /// Non-zero exponents by base: `kg m s A K mol cd`, or a name of the table's own.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Dimension(BTreeMap<String, Rational>);

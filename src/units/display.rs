@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Dimension, Rational};
+use super::{Dimension, Rational, to_float};
 
 const SI_BASES: [&str; 7] = ["kg", "m", "s", "A", "mol", "K", "cd"];
 
@@ -25,7 +25,7 @@ const DERIVED: [(&str, [i64; 4]); 12] = [
 type Powers<'a> = Vec<(&'a str, Rational)>;
 
 fn magnitude(exponent: Rational) -> f64 {
-    (*exponent.numer() as f64 / *exponent.denom() as f64).abs()
+    to_float(exponent).abs()
 }
 
 impl Dimension {
@@ -52,22 +52,26 @@ impl Dimension {
 
 impl fmt::Display for Dimension {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let powers = self.spelling();
-        let side = |sign: i64| -> Vec<String> {
-            let raised = powers.iter().map(|&(base, exponent)| (base, exponent * sign));
-            let written = raised.filter(|(_, exponent)| *exponent > 0.into()).map(|(base, exponent)| match exponent {
-                _ if exponent == 1.into() => base.to_owned(),
-                _ if exponent.is_integer() => format!("{base}^{exponent}"),
-                _ => format!("{base}^({exponent})"),
-            });
-            written.collect()
-        };
-        let (above, below) = (side(1), side(-1));
-        let above = if above.is_empty() { "1".to_owned() } else { above.join(" ") };
-        out.pad(&match below.as_slice() {
-            [] => above,
-            [one] => format!("{above}/{one}"),
-            _ => format!("{above}/({})", below.join(" ")),
-        })
+        out.pad(&spell(&self.spelling()))
+    }
+}
+
+/// Symbols with their powers, as in `kg m^2/(s^3 K)`.
+pub(crate) fn spell(powers: &[(impl fmt::Display, Rational)]) -> String {
+    let side = |sign: i64| -> Vec<String> {
+        let raised = powers.iter().map(|(base, exponent)| (base, exponent * sign));
+        let written = raised.filter(|(_, exponent)| *exponent > 0.into()).map(|(base, exponent)| match exponent {
+            _ if exponent == 1.into() => base.to_string(),
+            _ if exponent.is_integer() => format!("{base}^{exponent}"),
+            _ => format!("{base}^({exponent})"),
+        });
+        written.collect()
+    };
+    let (above, below) = (side(1), side(-1));
+    let above = if above.is_empty() { "1".to_owned() } else { above.join(" ") };
+    match below.as_slice() {
+        [] => above,
+        [one] => format!("{above}/{one}"),
+        _ => format!("{above}/({})", below.join(" ")),
     }
 }

@@ -7,7 +7,7 @@
 //! ```
 
 use super::symbols::{self, Entry, is_symbol_letter};
-use super::{Dimension, Rational, Reading, Unit};
+use super::{Dimension, Rational, Reading, Unit, to_float};
 
 /// The longest unit, in bytes, and its deepest nesting of brackets.
 pub(crate) const MAX_UNIT_LENGTH: usize = 256;
@@ -66,7 +66,7 @@ impl Size {
 
     fn pow(&self, power: Rational) -> Parsed<Self> {
         let zero = if power == 1.into() { self.zero } else { 0.0 };
-        Self { factor: self.factor.powf(as_float(power)), dimension: self.dimension.pow(power), zero, ..*self }
+        Self { factor: self.factor.powf(to_float(power)), dimension: self.dimension.pow(power), zero, ..*self }
             .bounded()
     }
 
@@ -85,10 +85,6 @@ fn is_bounded(exponent: Rational) -> bool {
     exponent.numer().abs() <= MAX_EXPONENT_PART && *exponent.denom() <= MAX_EXPONENT_PART
 }
 
-fn as_float(number: Rational) -> f64 {
-    *number.numer() as f64 / *number.denom() as f64
-}
-
 /// Reads `text`, in which the `defined` units are known by their `text`.
 pub(crate) fn parse(text: &str, defined: &[Unit]) -> Parsed<Unit> {
     let text = text.trim();
@@ -102,7 +98,7 @@ pub(crate) fn parse(text: &str, defined: &[Unit]) -> Parsed<Unit> {
     };
     let (ten, cycles, radians) = [TEN, CYCLES, RADIANS].map(|base| size.dimension.exponent(base)).into();
     let whole_tens: f64 = format!("{}e{}", size.factor, ten.to_integer()).parse().unwrap_or(f64::NAN);
-    let scale = whole_tens * 10f64.powf(as_float(ten.fract()));
+    let scale = whole_tens * 10f64.powf(to_float(ten.fract()));
     if !scale.is_normal() {
         return Err(Fault::Malformed("its size is zero or out of range"));
     }

@@ -6,9 +6,8 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::words::{number, percent};
-use crate::formula::to_float;
 use crate::run::random;
-use crate::units::Dimension;
+use crate::units::{Dimension, to_float};
 
 /// A candidate fits if its held-out error is within this factor of the best.
 const FIT_FACTOR: f64 = 2.0;
@@ -83,6 +82,14 @@ impl Filters {
     /// Whether the candidate passes this filter, whatever it did on the others.
     pub fn passes(&self, filter: Filter) -> bool {
         !self.failed.contains(&filter)
+    }
+
+    pub(crate) fn error_in_words(&self) -> String {
+        match self.held_out_error {
+            f64::MAX => "undefined".to_owned(),
+            ..=FINEST_ERROR => "none".to_owned(),
+            error => percent(error),
+        }
     }
 
     /// What was measured for this filter, in words.

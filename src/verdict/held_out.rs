@@ -3,7 +3,7 @@
 //! A law has seen every row, so its held-out residuals are leave-one-out: `r / (1 − h)`, with the leverage `h` from
 //! the Jacobian of its constants. That is exact for a law that is linear in them, and needs no refit.
 
-use crate::data::Sample;
+use crate::data::{Sample, evenly_spread};
 use crate::error::Result;
 use crate::evidence::{Spread, unscaled_covariance};
 use crate::formula::{Expr, Program};
@@ -33,13 +33,13 @@ pub(crate) fn four_filters(laws: &[Found], sample: &Sample, contest: Contest, se
     first.outliers.iter().for_each(|&row| is_outlier[row] = true);
     let mut rows = sample.rows_by_value();
     rows.retain(|&row| !is_outlier[row]);
-    let count = rows.len().min(MOST_ROWS);
-    let pick = |values: &[f64]| (0..count).map(|k| values[rows[(2 * k + 1) * rows.len() / (2 * count)]]).collect();
+    let picked = evenly_spread(&rows, MOST_ROWS);
+    let pick = |values: &[f64]| picked.iter().map(|&row| values[row]).collect();
     let bench = Bench {
         sample,
         inputs: sample.inputs.iter().map(|column| pick(&column.values)).collect(),
         observed: pick(&sample.target.values),
-        share: count as f64 / rows.len() as f64,
+        share: picked.len() as f64 / rows.len() as f64,
         spread: first.noise.spread,
     };
     let candidates = laws.iter().map(|law| bench.candidate(law, contest)).collect::<Result<Vec<_>>>()?;
@@ -198,7 +198,7 @@ mod tests {
         let mut sample = journeys(30);
         assert_eq!(four_filters(&laws[..2], &sample, Contest::Error, 0).unwrap()[0].stability, 1.0);
         let judged = four_filters(&laws, &sample, Contest::Error, 0).unwrap();
-        sample.inputs.iter_mut().chain([&mut sample.target]).for_each(|column| column.values.reverse());
+        sample.columns_mut().for_each(|column| column.values.reverse());
         assert_eq!(four_filters(&laws, &sample, Contest::Error, 0).unwrap(), judged);
     }
 }

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::data::{Column, Sample};
 use crate::error::Result;
 use crate::formula::{Expr, Program};
 use crate::search::Found;
@@ -73,50 +72,4 @@ impl<'a> Predictor<'a> {
 pub(crate) fn coverage_factor(degrees_of_freedom: f64) -> f64 {
     let student = StudentsT::new(0.0, 1.0, degrees_of_freedom.clamp(1.0, MOST_DEGREES_OF_FREEDOM));
     student.map_or(f64::NAN, |student| student.inverse_cdf(0.975))
-}
-
-impl Sample {
-    pub(crate) fn input_names(&self) -> Vec<&str> {
-        self.inputs.iter().map(|input| input.name.as_str()).collect()
-    }
-
-    pub(crate) fn input_values(&self) -> Vec<&[f64]> {
-        self.inputs.iter().map(|input| input.values.as_slice()).collect()
-    }
-
-    pub(crate) fn column(&self, name: &str) -> Option<&Column> {
-        self.inputs.iter().chain([&self.target]).find(|column| column.name == name)
-    }
-
-    /// At most `most` rows, spread over the table, without the rows in `except`.
-    pub(crate) fn thinned(&self, most: usize, except: &[usize]) -> Self {
-        self.picked(&self.spread_rows(most, except))
-    }
-
-    /// The rows that [`thinned`](Self::thinned) keeps.
-    pub(crate) fn spread_rows(&self, most: usize, except: &[usize]) -> Vec<usize> {
-        const GOLDEN_FRACTION: f64 = 0.618_033_988_749_895;
-        let total = self.target.values.len();
-        let count = most.min(total);
-        // An uneven place within each stretch of rows keeps clear of any period in the table.
-        let row = |k: usize| {
-            let (start, end) = (k * total / count, (k + 1) * total / count);
-            start + ((end - start) as f64 * (k as f64 * GOLDEN_FRACTION).fract()) as usize
-        };
-        let except: rustc_hash::FxHashSet<_> = except.iter().collect();
-        (0..count).map(row).filter(|row| !except.contains(row)).collect()
-    }
-
-    pub(crate) fn picked(&self, rows: &[usize]) -> Self {
-        let pick = |values: &[f64]| rows.iter().map(|&row| values[row]).collect();
-        let thin = |column: &Column| Column {
-            name: column.name.clone(),
-            header: column.header.clone(),
-            unit: column.unit.clone(),
-            values: pick(&column.values),
-            error_bars: column.error_bars.as_deref().map(pick),
-            rounding: column.rounding,
-        };
-        Self { inputs: self.inputs.iter().map(thin).collect(), target: thin(&self.target) }
-    }
 }

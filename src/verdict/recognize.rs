@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::words::{listed, percent};
 use crate::evidence::{cholesky, solve};
-use crate::formula::{Expr, to_float};
-use crate::units::{Dimension, NaturalConstant, Rational, natural_constants};
+use crate::formula::Expr;
+use crate::kernels::dot;
+use crate::units::{Dimension, NaturalConstant, Rational, natural_constants, to_float};
 
 const BASES: [&str; 6] = ["kg", "m", "s", "A", "K", "mol"];
 /// Constants that explain a value alone, but never in a product with others.
@@ -83,7 +84,7 @@ pub(crate) fn recognize(value: f64, std_error: f64, dimension: &Dimension) -> Op
             && as_simple as f64 * gap.max(error) / NEIGHBOURHOOD <= BY_CHANCE
     })?;
 
-    let formula = Expr::product([Expr::integer(value.signum() as i64), found.expr()]).to_string().replace(" · ", "·");
+    let formula = Expr::product([Expr::integer(value.signum() as i64), found.expr()]).compact();
     let gap = (found.log - log).abs();
     let how = match gap <= (STANDARD_ERRORS * error).max(1e-8) {
         true => format!("It agrees with {formula}"),
@@ -119,7 +120,6 @@ fn products(dimension: &Dimension) -> Vec<Powers> {
         set.len() == 1 || !has(&GRAVITY) || is_gravity && has(&["G"])
     };
     let solved = |set: &Vec<usize>| {
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let mut normal: Vec<f64> = set
             .iter()
             .flat_map(|&a| set.iter().map(move |&b| (a, b)))

@@ -5,7 +5,7 @@
 use super::words::{listed, percent};
 use super::{Remark, RemarkKind};
 use crate::data::Column;
-use crate::evidence::{cholesky, gram, solve};
+use crate::evidence::{cholesky, gram, solve, standardized};
 use crate::formula::Expr;
 use crate::units::Rational;
 
@@ -94,11 +94,9 @@ impl<'a> Standardized<'a> {
         let rows = all.first().map_or(0, |column| column.values.len());
         let (mut columns, mut lengths, mut values) = (Vec::new(), Vec::new(), Vec::new());
         for &column in all {
-            let transformed: Vec<f64> = column.values.iter().map(|&value| transform(value)).collect();
-            let mean = transformed.iter().sum::<f64>() / rows as f64;
-            let length = transformed.iter().map(|value| (value - mean).powi(2)).sum::<f64>().sqrt();
-            if length.is_normal() && transformed.iter().any(|&value| value != transformed[0]) {
-                values.extend(transformed.iter().map(|value| (value - mean) / length));
+            let (standard, length) = standardized(column.values.iter().map(|&value| transform(value)).collect());
+            if length.is_normal() && column.varies() {
+                values.extend(standard);
                 columns.push(column);
                 lengths.push(length);
             }

@@ -79,9 +79,8 @@ pub(crate) fn remarks(
     let thinned = sample.thinned(SAMPLED_ROWS, &law.outliers);
     let names = if verdict == Verdict::None { Vec::new() } else { law.formula.names() };
     let is_used = |column: &Column| names.contains(&column.name.as_str());
-    let (fixed, varied): (Vec<_>, Vec<_>) = thinned.inputs.iter().partition(|input| {
-        sample.column(&input.name).is_some_and(|column| column.values.iter().all(|&value| value == column.values[0]))
-    });
+    let (fixed, varied): (Vec<_>, Vec<_>) =
+        thinned.inputs.iter().partition(|input| sample.column(&input.name).is_some_and(|column| !column.varies()));
     let related = relations::among(&varied, &names);
 
     let mut remarks = Vec::new();
@@ -181,7 +180,7 @@ fn identity(sample: &Sample, law: &Found) -> Result<Option<Remark>> {
 
 /// `None` without error bars. Those of the inputs count through the law's slope.
 pub(crate) fn chi_square(sample: &Sample, law: &Found) -> Result<Option<ChiSquare>> {
-    if sample.inputs.iter().chain([&sample.target]).all(|column| column.error_bars.is_none()) {
+    if sample.columns().all(|column| column.error_bars.is_none()) {
         return Ok(None);
     }
     let mut rows = propagate(sample, law, |column, row| column.error_bars.as_ref().map_or(0.0, |bars| bars[row]))?;
