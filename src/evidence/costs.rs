@@ -54,7 +54,7 @@ pub(super) const LOG_WIDTH: f64 = 6.0;
 pub(crate) const TYPICAL_CONSTANT: f32 = 4.0;
 
 /// `(multiplier, cost)`: a monomial may be written as a root or a power of a simpler one.
-pub(super) const SHARED_POWERS: [(Exponent, f32); 7] =
+const SHARED_POWERS: [(Exponent, f32); 7] =
     [(2 * ONE, 2.0), (HALF, 2.3), (-HALF, 3.2), (3 * ONE, 4.2), (4 * ONE, 4.4), (5 * ONE, 5.8), (ONE / 4, 5.0)];
 
 /// How many variables a monomial has.
@@ -62,18 +62,50 @@ pub(super) fn size(variables: usize) -> f32 {
     [1.6, 1.2, 1.5, 2.1].get(variables).copied().unwrap_or(1.2 + 0.35 * variables as f32)
 }
 
-/// A variable's exponent, given that it is not zero.
-pub(crate) fn exponent(exponent: Exponent) -> f32 {
-    const DIVIDES: f32 = 0.35;
-    static BY_MAGNITUDE: [f32; 1024] = {
-        let (mut table, mut sixtieths) = ([0.0; 1024], 0);
-        while sixtieths < table.len() {
-            table[sixtieths] = exponent_magnitude(sixtieths);
-            sixtieths += 1;
+/// A monomial's cost when it is written as it is, and then with each of the [`SHARED_POWERS`].
+pub(super) type Spellings = [f32; 1 + SHARED_POWERS.len()];
+
+/// Before any variable is counted.
+pub(super) const EMPTY_SPELLINGS: Spellings = {
+    let (mut costs, mut k) = ([0.0; _], 0);
+    while k < SHARED_POWERS.len() {
+        (costs[k + 1], k) = (SHARED_POWERS[k].1, k + 1);
+    }
+    costs
+};
+
+/// Larger exponents, in sixtieths, cost what this one does.
+const LARGEST: i32 = 1023;
+
+/// What a variable with this exponent adds to each spelling. A table, since the search spends more time here than anywhere.
+pub(super) fn spellings(exponent: Exponent) -> &'static Spellings {
+    static TABLE: [Spellings; 2 * LARGEST as usize + 1] = {
+        let (mut table, mut entry) = ([[f32::INFINITY; _]; 2 * LARGEST as usize + 1], 0);
+        while entry < table.len() {
+            let (sixtieths, mut k) = (entry as i32 - LARGEST, 0);
+            while k <= SHARED_POWERS.len() {
+                let raised = sixtieths * if k == 0 { ONE } else { SHARED_POWERS[k - 1].0 } as i32;
+                if raised % ONE as i32 == 0 {
+                    table[entry][k] = signed_exponent(raised / ONE as i32);
+                }
+                k += 1;
+            }
+            entry += 1;
         }
         table
     };
-    BY_MAGNITUDE[usize::from(exponent.unsigned_abs()).min(BY_MAGNITUDE.len() - 1)] + DIVIDES * f32::from(exponent < 0)
+    &TABLE[(i32::from(exponent).clamp(-LARGEST, LARGEST) + LARGEST) as usize]
+}
+
+/// A variable's exponent, given that it is not zero.
+pub(crate) fn exponent(exponent: Exponent) -> f32 {
+    spellings(exponent)[0]
+}
+
+const fn signed_exponent(sixtieths: i32) -> f32 {
+    const DIVIDES: f32 = 0.35;
+    let magnitude = if sixtieths.abs() < LARGEST { sixtieths.abs() } else { LARGEST };
+    exponent_magnitude(magnitude as usize) + if sixtieths < 0 { DIVIDES } else { 0.0 }
 }
 
 const fn exponent_magnitude(sixtieths: usize) -> f32 {

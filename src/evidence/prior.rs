@@ -3,6 +3,7 @@
 //! A monomial whose dimension is required is priced among the monomials of that dimension,
 //! `cost + log Σ exp(−cost)`, so one that dimensions force is almost free.
 
+use std::hint::select_unpredictable;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::costs;
 use crate::formula::Function;
-use crate::groups::{Exponent, HALF, Monomial, ONE, cheapest, is_real_root, times};
+use crate::groups::{Exponent, HALF, Monomial, ONE, cheapest, is_real_root};
 use crate::law::{Factor, Shape, Space, Term};
 
 /// Pivots tried for each sum when looking for its shortest spelling.
@@ -82,19 +83,14 @@ impl Prior {
 
     /// The cost of a monomial among all monomials.
     pub fn monomial(&self, monomial: &Monomial) -> f32 {
-        let (mut count, mut least, mut has_plain, mut has_root) = (0, 0.0, false, false);
+        let (mut count, mut spellings, mut has_plain, mut has_root) = (0, costs::EMPTY_SPELLINGS, false, false);
         for (_, exponent) in monomial.powers() {
-            (count, least) = (count + 1, least + costs::exponent(exponent));
+            count += 1;
+            spellings.iter_mut().zip(costs::spellings(exponent)).for_each(|(total, cost)| *total += cost);
             (has_plain, has_root) = (has_plain | (exponent.abs() == ONE), has_root | (exponent % ONE != 0));
         }
-        if has_root || count > 1 && !has_plain {
-            for (multiplier, cost) in costs::SHARED_POWERS {
-                let within = |total: f32, (_, exponent)| {
-                    Some(total + costs::exponent(times(exponent, multiplier)?)).filter(|&total| total < least)
-                };
-                least = monomial.powers().try_fold(cost, within).unwrap_or(least);
-            }
-        }
+        let shared = spellings.into_iter().fold(f32::MAX, |least, cost| if cost < least { cost } else { least });
+        let least = select_unpredictable(has_root | (count > 1) & !has_plain, shared, spellings[0]);
         self.supports[count] + least
     }
 

@@ -132,6 +132,11 @@ impl Expr {
         if let Self::Exact(number) = self { Some(*number) } else { None }
     }
 
+    /// Whether this is a product that starts with a negative exact number.
+    pub(super) fn has_minus(&self) -> bool {
+        matches!(self, Self::Product(factors) if factors.first().and_then(Self::exact).is_some_and(|number| *number.numer() < 0))
+    }
+
     pub(crate) fn is_zero(&self) -> bool {
         self.exact().is_some_and(|number| number.is_zero())
     }

@@ -128,10 +128,6 @@ impl Expr {
         });
         Printer(dialect).signed(&spelled_out, true).text
     }
-
-    fn has_minus(&self) -> bool {
-        matches!(self, Self::Product(factors) if factors[0].exact().is_some_and(|number| *number.numer() < 0))
-    }
 }
 
 struct Printer<'a, D>(&'a D);

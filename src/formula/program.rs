@@ -5,10 +5,11 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Expr, Function};
 use crate::error::{Error, Result};
-use crate::kernels;
+use crate::kernels::{self, Operation, WIDEST_LANES};
 use crate::units::{Rational, to_float};
 
 /// Rows that one step handles at a time: 2 kB, so that a law's steps fit in the first-level cache.
@@ -19,14 +20,15 @@ const TASK: usize = 64 * BLOCK;
 const LARGEST_MULTIPLIED_POWER: u64 = 64;
 
 /// Operands are the indices of earlier steps.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Step {
     Column(usize),
     Parameter(usize),
-    Literal { bits: u64 },
-    Add(usize, usize),
-    Multiply(usize, usize),
-    Divide(usize, usize),
+    Literal {
+        bits: u64,
+    },
+    /// The first operand, combined with each of the others in turn.
+    Chain(usize, Vec<(Operation, usize)>),
     Power(usize, usize),
     SquareRoot(usize),
     CubeRoot(usize),
@@ -75,22 +77,25 @@ impl Program {
         let rows = outputs.first().map_or(0, |output| output.len());
         let needed = self.outputs[..outputs.len()].iter().max().map_or(0, |last| last + 1);
         let width = rows.min(BLOCK);
-        let mut registers = vec![0.0; needed * width];
+        let mut memory = vec![0.0; needed * width + WIDEST_LANES];
+        // A vector that straddles two cache lines takes twice as long.
+        let skipped = memory.as_ptr().addr().wrapping_neg() / size_of::<f64>() % WIDEST_LANES;
+        let registers = &mut memory[skipped..];
         for start in (0..rows).step_by(BLOCK) {
             let length = width.min(rows - start);
             let block = Block { program: self, columns, first_row: first_row + start, width };
             for index in 0..needed {
                 let (earlier, rest) = registers.split_at_mut(index * width);
                 if self.varies[index] {
-                    block.execute(self.steps[index], parameters, earlier, &mut rest[..length]);
+                    block.execute(&self.steps[index], parameters, earlier, &mut rest[..length]);
                 } else if start == 0 {
-                    block.execute(self.steps[index], parameters, earlier, &mut rest[..1]);
+                    block.execute(&self.steps[index], parameters, earlier, &mut rest[..1]);
                     let value = rest[0];
                     rest[..width].fill(value);
                 }
             }
             for (output, &index) in outputs.iter_mut().zip(&self.outputs) {
-                output[start..start + length].copy_from_slice(&block.values(index, &registers)[..length]);
+                output[start..start + length].copy_from_slice(&block.values(index, registers)[..length]);
             }
         }
     }
@@ -111,32 +116,29 @@ impl<'a> Block<'a> {
         }
     }
 
-    fn execute(&self, step: Step, parameters: &[f64], registers: &'a [f64], out: &mut [f64]) {
+    fn execute(&self, step: &Step, parameters: &[f64], registers: &'a [f64], out: &mut [f64]) {
         fn unary(out: &mut [f64], a: &[f64], f: impl Fn(f64) -> f64) {
             kernels::vectorized(
                 #[inline(always)]
                 || out.iter_mut().zip(a).for_each(|(out, &a)| *out = f(a)),
             );
         }
-        fn binary(out: &mut [f64], a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) {
-            kernels::vectorized(
-                #[inline(always)]
-                || out.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = f(a, b)),
-            );
-        }
         let of = |index| self.values(index, registers);
-        match step {
+        match *step {
             Step::Column(_) => {}
             Step::Parameter(index) => out.fill(parameters[index]),
             Step::Literal { bits } => out.fill(f64::from_bits(bits)),
-            Step::Add(a, b) => binary(out, of(a), of(b), |a, b| a + b),
-            Step::Multiply(a, b) => binary(out, of(a), of(b), |a, b| a * b),
-            Step::Divide(a, b) => binary(out, of(a), of(b), |a, b| a / b),
+            Step::Chain(first, ref links) => {
+                let links: SmallVec<[_; 8]> = links.iter().map(|&(operation, next)| (operation, of(next))).collect();
+                kernels::chain(of(first), &links, out);
+            }
             Step::Power(a, b) if !self.program.varies[b] && of(b)[0].fract().abs() > 0.0 => {
                 unary(out, of(a), |a| if a < 0.0 { f64::NAN } else { 1.0 });
                 kernels::multiply_by_power(&of(a)[..out.len()], of(b)[0], false, out);
             }
-            Step::Power(a, b) => binary(out, of(a), of(b), f64::powf),
+            Step::Power(a, b) => {
+                out.iter_mut().zip(of(a).iter().zip(of(b))).for_each(|(out, (a, b))| *out = a.powf(*b))
+            }
             Step::SquareRoot(a) => unary(out, of(a), f64::sqrt),
             Step::CubeRoot(a) => unary(out, of(a), f64::cbrt),
             Step::Call(function, a) => {
@@ -157,18 +159,30 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     fn emit(&mut self, step: Step) -> usize {
         let Program { steps, varies, .. } = &mut self.program;
-        *self.known.entry(step).or_insert_with(|| {
-            varies.push(match step {
+        *self.known.entry(step).or_insert_with_key(|step| {
+            varies.push(match *step {
                 Step::Column(_) => true,
                 Step::Parameter(_) | Step::Literal { .. } => false,
-                Step::Add(a, b) | Step::Multiply(a, b) | Step::Divide(a, b) | Step::Power(a, b) => {
-                    varies[a] || varies[b]
-                }
+                Step::Chain(first, ref links) => varies[first] || links.iter().any(|&(_, next)| varies[next]),
+                Step::Power(a, b) => varies[a] || varies[b],
                 Step::SquareRoot(a) | Step::CubeRoot(a) | Step::Call(_, a) => varies[a],
             });
-            steps.push(step);
+            steps.push(step.clone());
             steps.len() - 1
         })
+    }
+
+    /// Combines `neutral` with each link in turn.
+    fn chain(&mut self, neutral: f64, mut links: Vec<(Operation, usize)>) -> usize {
+        let first = match links.first() {
+            None | Some((Operation::Divide | Operation::Subtract, _)) => self.literal(neutral),
+            Some(_) => links.remove(0).1,
+        };
+        if links.is_empty() { first } else { self.emit(Step::Chain(first, links)) }
+    }
+
+    fn multiply(&mut self, factors: &[usize]) -> usize {
+        self.chain(1.0, factors.iter().map(|&factor| (Operation::Multiply, factor)).collect())
     }
 
     fn literal(&mut self, value: f64) -> usize {
@@ -186,8 +200,12 @@ impl Compiler<'_> {
                 self.emit(step.ok_or_else(|| Error::new(format!("no column or constant is called `{name}`")))?)
             }
             Expr::Sum(terms) => {
-                let terms = terms.iter().map(|term| self.expr(term)).collect::<Result<Vec<_>>>()?;
-                terms.into_iter().reduce(|a, b| self.emit(Step::Add(a, b))).unwrap_or_else(|| self.literal(0.0))
+                let link = |term: &Expr| match term.has_minus() {
+                    true => Ok((Operation::Subtract, self.expr(&term.clone().negated())?)),
+                    false => Ok((Operation::Add, self.expr(term)?)),
+                };
+                let links = terms.iter().map(link).collect::<Result<_>>()?;
+                self.chain(0.0, links)
             }
             Expr::Product(factors) => self.product(factors)?,
             Expr::Power(base, exponent) => match exponent.exact() {
@@ -207,24 +225,17 @@ impl Compiler<'_> {
 
     /// Multiplies and divides in the written order, as the printed formula would.
     fn product(&mut self, factors: &[Expr]) -> Result<usize> {
-        let mut total = None;
-        for factor in factors {
-            let step = match factor {
-                Expr::Power(base, exponent)
-                    if let Some(power) = exponent.exact()
-                        && *power.numer() < 0 =>
-                {
-                    Step::Divide(total.unwrap_or_else(|| self.literal(1.0)), self.exact_power(base, -power)?)
-                }
-                _ if let Some(total) = total => Step::Multiply(total, self.expr(factor)?),
-                _ => {
-                    total = Some(self.expr(factor)?);
-                    continue;
-                }
-            };
-            total = Some(self.emit(step));
-        }
-        Ok(total.unwrap_or_else(|| self.literal(1.0)))
+        let link = |factor: &Expr| match factor {
+            Expr::Power(base, exponent)
+                if let Some(power) = exponent.exact()
+                    && *power.numer() < 0 =>
+            {
+                Ok((Operation::Divide, self.exact_power(base, -power)?))
+            }
+            _ => Ok((Operation::Multiply, self.expr(factor)?)),
+        };
+        let links = factors.iter().map(link).collect::<Result<_>>()?;
+        Ok(self.chain(1.0, links))
     }
 
     /// `power` is not negative.
@@ -253,7 +264,7 @@ impl Compiler<'_> {
             return Ok(magnitude);
         }
         let sign = self.emit(Step::Call(Function::Sign, base));
-        Ok(self.emit(Step::Multiply(sign, magnitude)))
+        Ok(self.multiply(&[sign, magnitude]))
     }
 
     fn whole_power(&mut self, base: usize, power: u64) -> usize {
@@ -262,8 +273,7 @@ impl Compiler<'_> {
             1 => base,
             _ => {
                 let half = self.whole_power(base, power / 2);
-                let square = self.emit(Step::Multiply(half, half));
-                if power.is_multiple_of(2) { square } else { self.emit(Step::Multiply(square, base)) }
+                self.multiply(&[half, half, base][..2 + power as usize % 2])
             }
         }
     }

@@ -2,11 +2,13 @@
 
 #[cfg(feature = "benchmark")]
 pub(crate) mod benchmark;
+mod chain;
 mod elementary;
 mod function;
 mod lanes;
 mod scan;
 
+pub(crate) use chain::{Operation, chain};
 pub(crate) use elementary::{add_scaled, apply, asinh_residuals, dot, log_abs, multiply_by_power, times_log_slope};
 pub use function::Function;
 pub(crate) use scan::{Query, ScanTable};

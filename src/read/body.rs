@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use super::layout::Layout;
 use super::limits::{self, MAX_CELLS};
 use super::tally::Tally;
@@ -9,36 +11,6 @@ use super::text::{Separator, tidy};
 use super::{Attempt, Context, assemble, bulk, header, number};
 use crate::data::{Cells, Lines, Table};
 use crate::error::{counted, shortened};
-
-/// What spreadsheets call the rows of statistics under a table.
-const SUMMARIES: [&str; 21] = [
-    "mean",
-    "average",
-    "avg",
-    "median",
-    "total",
-    "totals",
-    "sum",
-    "std",
-    "stdev",
-    "std dev",
-    "std. dev",
-    "st. dev",
-    "standard deviation",
-    "variance",
-    "mittelwert",
-    "summe",
-    "moyenne",
-    "slope",
-    "intercept",
-    "grand total",
-    "subtotal",
-];
-
-pub(super) fn is_summary(cell: &[u8]) -> bool {
-    let word = &cell[..cell.iter().rposition(|byte| !b":.= ".contains(byte)).map_or(0, |last| last + 1)];
-    SUMMARIES.iter().any(|summary| summary.as_bytes().eq_ignore_ascii_case(word))
-}
 
 pub(super) struct Body<'a> {
     layout: Layout,
@@ -108,19 +80,37 @@ impl<'a> Body<'a> {
         let (Some(numeric), Some(separator), None, None) = (numeric, separator, &self.cells, self.words_on_line) else {
             return Ok((0, 0));
         };
-        let (mut bytes, mut line) = (0, first_line);
+        let (mut runs, mut bytes, mut line) = (Vec::new(), 0, first_line);
         for run in bulk::runs(block, separator, numeric).into_iter().filter(|run| run.rows > 0) {
-            if (self.rows + run.rows) * self.tallies.len() > MAX_CELLS {
-                return Err(limits::too_many_cells());
-            }
-            for (tally, (numbers, cells)) in self.tallies.iter_mut().zip(&run.columns) {
-                tally.numbers.append(numbers, line);
-                cells.iter().zip(line..).for_each(|(cell, line)| tally.add(cell.trim_ascii(), line, self.context));
-            }
-            self.lines.record(self.rows, line);
-            (self.rows, bytes, line) = (self.rows + run.rows, bytes + run.bytes, line + run.rows);
+            let first = line;
+            (bytes, line) = (bytes + run.bytes, line + run.rows);
+            runs.push((first, run));
         }
-        Ok((bytes, line - first_line))
+        let rows = line - first_line;
+        if (self.rows + rows) * self.tallies.len() > MAX_CELLS {
+            return Err(limits::too_many_cells());
+        }
+        let append = |(column, tally): (usize, &mut Tally)| {
+            for (line, run) in &runs {
+                let (numbers, cells) = &run.columns[column];
+                tally.numbers.append(numbers, *line);
+                cells.iter().zip(*line..).for_each(|(cell, line)| tally.add(cell.trim_ascii(), line, self.context));
+            }
+        };
+        match runs.len() {
+            0 => return Ok((0, 0)),
+            1 => self.tallies.iter_mut().enumerate().for_each(append),
+            _ => self.tallies.par_iter_mut().enumerate().for_each(append),
+        }
+        self.lines.record(self.rows, first_line);
+        self.rows += rows;
+        Ok((bytes, rows))
+    }
+
+    /// Makes room for about so many rows at once, which saves copying the columns as they grow.
+    pub fn expect(&mut self, rows: usize) {
+        let rows = rows.min(MAX_CELLS / self.tallies.len());
+        self.tallies.iter_mut().for_each(|tally| tally.numbers.make_room(rows));
     }
 
     fn is_data(&mut self, line: usize, cells: &[Cow<[u8]>], numbers: &[Option<number::Number>]) -> Attempt<bool> {
@@ -138,7 +128,7 @@ impl<'a> Body<'a> {
             let cell = String::from_utf8_lossy(cell);
             let cell = tidy(&cell);
             width = if cell.is_empty() { width } else { column + 1 };
-            summarises |= !has_numbers && is_summary(cell.as_bytes());
+            summarises |= !has_numbers && number::is_summary(cell.as_bytes());
             if self.layout.numeric.get(column) == Some(&true) && !number::is_gap(cell) {
                 // A spoiled number is no remark, and neither is a row typed with another separator.
                 let is_number = cell

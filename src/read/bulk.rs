@@ -2,15 +2,14 @@
 //!
 //! It stops at the first row that needs a decision, and leaves that to [`Body::add`](super::body::Body::add).
 
-use super::body::is_summary;
-use super::number;
+use rayon::prelude::*;
+
+use super::number::{self, is_summary};
 use super::numbers::Numbers;
 use super::text::Separator;
 
-/// Less text than this does not repay a thread.
+/// The text of one task: its numbers stay in the second-level cache.
 const SHARE_BYTES: usize = 1 << 17;
-/// More threads only wait for the file, and each reserves memory of its own.
-const MOST_THREADS: usize = 4;
 /// A longer cell is left to the path that knows the limit on a line.
 const LONGEST_TEXT: usize = 200;
 
@@ -25,17 +24,12 @@ pub(super) struct Run<'a> {
 /// The regular rows at the start of `block`.
 pub(super) fn runs<'a>(block: &'a [u8], separator: Separator, numeric: &[bool]) -> Vec<Run<'a>> {
     let block = &block[..memchr::memrchr(b'\n', block).map_or(0, |last| last + 1)];
-    let wanted = (block.len() / SHARE_BYTES).clamp(1, MOST_THREADS);
-    let threads = if wanted > 1 { std::thread::available_parallelism().map_or(1, usize::from).min(wanted) } else { 1 };
+    let shares = (block.len() / SHARE_BYTES).max(1);
     let line_end = |at: usize| memchr::memchr(b'\n', &block[at..]).map_or(block.len(), |end| at + end + 1);
     let bounds: Vec<_> =
-        [0].into_iter().chain((1..=threads).map(|share| line_end(block.len() * share / threads))).collect();
-    let parse = |share: usize| Run::parse(&block[bounds[share]..bounds[share + 1]], separator, numeric);
-    let mut runs: Vec<_> = std::thread::scope(|scope| {
-        let spawn = |share| std::thread::Builder::new().spawn_scoped(scope, move || parse(share)).ok();
-        let others: Vec<_> = (1..threads).map(spawn).collect();
-        [parse(0)].into_iter().chain(others.into_iter().map_while(|thread| thread?.join().ok())).collect()
-    });
+        [0].into_iter().chain((1..=shares).map(|share| line_end(block.len() * share / shares))).collect();
+    let parse = |share: &[usize]| Run::parse(&block[share[0]..share[1]], separator, numeric);
+    let mut runs: Vec<_> = if shares == 1 { vec![parse(&bounds)] } else { bounds.par_windows(2).map(parse).collect() };
     // A share that follows an irregular row may have begun inside a quote.
     let complete =
         runs.iter().zip(bounds.windows(2)).take_while(|(run, share)| run.bytes == share[1] - share[0]).count();

@@ -11,11 +11,14 @@ use super::{Attempt, Context, ecsv, number};
 use crate::data::Table;
 
 /// The text handed to the fast path at once.
-const BLOCK_BYTES: RangeInclusive<usize> = 1 << 16..=1 << 21;
+const BLOCK_BYTES: RangeInclusive<usize> = 1 << 16..=1 << 22;
 /// Fewer regular rows than this do not repay starting the fast path.
 const SHORT_RUN: usize = 16;
+/// Later rows may be a little shorter than the first.
+const HEADROOM: f64 = 1.03;
 
-pub(super) fn read(mut lines: LineReader, context: &Context) -> Attempt<Table> {
+/// `file_bytes` is 0 if it is not known.
+pub(super) fn read(mut lines: LineReader, mut file_bytes: u64, context: &Context) -> Attempt<Table> {
     let (mut head, mut extent) = (Vec::new(), Head::default());
     while !extent.is_complete()
         && let Some((number, line)) = lines.next()?
@@ -52,6 +55,9 @@ pub(super) fn read(mut lines: LineReader, context: &Context) -> Attempt<Table> {
         let (block, first_line) = lines.peek(size)?;
         let (bytes, rows) = body.add_regular(block, first_line)?;
         lines.skip(bytes, rows);
+        if rows > SHORT_RUN && file_bytes > 0 {
+            body.expect((HEADROOM * std::mem::take(&mut file_bytes) as f64 * rows as f64 / bytes as f64) as usize);
+        }
         size = (2 * bytes).clamp(*BLOCK_BYTES.start(), *BLOCK_BYTES.end());
         stretch = if rows > SHORT_RUN { 1 } else { 2 * stretch.min(1 << 12) };
         for _ in 0..stretch {

@@ -145,14 +145,20 @@ pub fn read_table(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Table
     }
     let source = path.display().to_string();
     let file = File::open(path).map_err(|cause| Error::new(format!("cannot open {source}: {cause}")))?;
-    Table::from_reader(file, &source, options)
+    read_source(&file, file.metadata().map_or(0, |about| about.len()), &source, options)
 }
 
-fn read_any(mut reader: impl Read, context: &Context) -> Attempt<Table> {
+fn read_source(reader: impl Read, file_bytes: u64, source: &str, options: &ReadOptions) -> Result<Table> {
+    let table = read_any(reader, file_bytes, &Context::new(options)?);
+    let table = table.map_err(|cause| Error::new(format!("cannot read {source}: {cause}")))?;
+    Ok(Table { source: source.to_owned(), ..table })
+}
+
+fn read_any(mut reader: impl Read, file_bytes: u64, context: &Context) -> Attempt<Table> {
     let mut bytes = Vec::new();
     reader.by_ref().take(OPENING_BYTES).read_to_end(&mut bytes).map_err(|cause| cause.to_string())?;
     if !workbook::is_workbook(&bytes) {
-        return delimited::read(text::LineReader::new(bytes, reader), context);
+        return delimited::read(text::LineReader::new(bytes, reader), file_bytes, context);
     }
     reader.take(limits::MAX_WORKBOOK_BYTES).read_to_end(&mut bytes).map_err(|cause| cause.to_string())?;
     if bytes.len() as u64 > limits::MAX_WORKBOOK_BYTES {
@@ -167,9 +173,7 @@ fn read_any(mut reader: impl Read, context: &Context) -> Attempt<Table> {
 impl Table {
     /// Reads a text table or a workbook from any stream. Messages call it `source`.
     pub fn from_reader(reader: impl Read, source: &str, options: &ReadOptions) -> Result<Self> {
-        let table = read_any(reader, &Context::new(options)?);
-        let table = table.map_err(|cause| Error::new(format!("cannot read {source}: {cause}")))?;
-        Ok(Self { source: source.to_owned(), ..table })
+        read_source(reader, 0, source, options)
     }
 
     /// A table from headers such as `L [cm]`, each with its values as typed in that unit. NaN marks a gap.

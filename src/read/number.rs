@@ -276,6 +276,36 @@ pub(super) fn is_gap(cell: &str) -> bool {
         || GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
 }
 
+/// What spreadsheets call the rows of statistics under a table.
+const SUMMARIES: [&str; 21] = [
+    "mean",
+    "average",
+    "avg",
+    "median",
+    "total",
+    "totals",
+    "sum",
+    "std",
+    "stdev",
+    "std dev",
+    "std. dev",
+    "st. dev",
+    "standard deviation",
+    "variance",
+    "mittelwert",
+    "summe",
+    "moyenne",
+    "slope",
+    "intercept",
+    "grand total",
+    "subtotal",
+];
+
+pub(super) fn is_summary(cell: &[u8]) -> bool {
+    let word = &cell[..cell.iter().rposition(|byte| !b":.= ".contains(byte)).map_or(0, |last| last + 1)];
+    SUMMARIES.iter().any(|summary| summary.as_bytes().eq_ignore_ascii_case(word))
+}
+
 /// A stored number as text that [`plain`] reads back exactly, whatever the decimal mark of its neighbours.
 pub(super) fn stored_as_text(value: f64) -> String {
     match value {

@@ -67,7 +67,7 @@ impl Numbers {
 
     /// Doubling would reserve up to twice the memory that a large table needs.
     #[inline]
-    fn make_room(&mut self, more: usize) {
+    pub fn make_room(&mut self, more: usize) {
         if self.values.len() + more > self.values.capacity() {
             self.values.reserve_exact(more + (self.values.len() / 4).max(self.values.len().clamp(32, 4096)));
         }

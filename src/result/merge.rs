@@ -29,6 +29,7 @@ pub(crate) fn pool(results: &[FitResult], sample: &Sample) -> Result<Outcome> {
     let stop = results.iter().map(|result| result.stop).max_by_key(rank);
     let stop = stop.ok_or_else(|| Error::new("there are no results to merge"))?;
     let null_log_evidence = results.iter().map(|result| result.null_log_evidence).fold(f64::MIN, f64::max);
+    let share_searched = results.iter().map(|result| result.share_searched.unwrap_or(1.0)).fold(0.0, f64::max);
 
     let mut all: Vec<&Law> = results.iter().flat_map(|result| &result.laws).collect();
     all.sort_by(|a, b| {
@@ -62,5 +63,10 @@ pub(crate) fn pool(results: &[FitResult], sample: &Sample) -> Result<Outcome> {
     order.sort_by_key(|&k| k >= MOST_LAWS - ALTERNATIVES && !is_alternative(k));
     order.truncate(MOST_LAWS);
     order.sort_unstable();
-    Ok(Outcome { laws: order.into_iter().map(|k| distinct[k].0.clone()).collect(), null_log_evidence, stop })
+    Ok(Outcome {
+        laws: order.into_iter().map(|k| distinct[k].0.clone()).collect(),
+        null_log_evidence,
+        stop,
+        share_searched,
+    })
 }

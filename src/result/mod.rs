@@ -60,6 +60,9 @@ pub struct FitResult {
     /// The seeds of the searches behind this result, in ascending order.
     pub seeds: Vec<u64>,
     pub stop: Stop,
+    /// How far a search that was cut short had come, from 0 to 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share_searched: Option<f64>,
 }
 
 /// A column as it was fitted.

@@ -60,4 +60,6 @@ pub(crate) struct Outcome {
     /// The log evidence of "the target is a constant plus noise".
     pub null_log_evidence: f64,
     pub stop: Stop,
+    /// How far a search that was cut short had come, from 0 to 1. For any other, 1.
+    pub share_searched: f64,
 }

@@ -56,7 +56,7 @@ fn search_here(sample: &Sample, settings: &Settings, control: &Control) -> Resul
     }
     let prior = Prior::new(problem.space.clone());
     let mut compared = problem.measurements(COMPARED_ROWS);
-    let (mut board, stop) = Search::new(&prior, &compared, settings, control, start).run();
+    let (mut board, stop, share_searched) = Search::new(&prior, &compared, settings, control, start).run();
     refinement::lead_with_the_law(&mut board, &compared);
     let mut all = (problem.order.len() > COMPARED_ROWS).then(|| problem.measurements(usize::MAX));
     board.best().inspect(|best| all.as_mut().unwrap_or(&mut compared).remove_log_bias(best));
@@ -70,7 +70,7 @@ fn search_here(sample: &Sample, settings: &Settings, control: &Control) -> Resul
     if laws.is_empty() {
         return Err(Error::new(format!("no formula could be fitted to `{}`: it needs more rows", sample.target.name)));
     }
-    Ok(Outcome { laws, null_log_evidence, stop })
+    Ok(Outcome { laws, null_log_evidence, stop, share_searched })
 }
 
 /// Names what the inputs lack, by the hidden constant of the best power law.

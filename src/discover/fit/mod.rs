@@ -78,5 +78,6 @@ pub(super) fn conclude(
         null_log_evidence: finite(outcome.null_log_evidence),
         seeds,
         stop: outcome.stop,
+        share_searched: outcome.stop.is_cut_short().then_some(outcome.share_searched),
     })
 }

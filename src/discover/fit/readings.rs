@@ -104,6 +104,8 @@ pub(super) fn search_readings(
     let Ok(mut outcome) = search(&other, cost, 1.0, 1.0) else { return Ok((selected, absolute)) };
     let cut_short = [outcome.stop, absolute.stop].into_iter().find(|stop| stop.is_cut_short());
     (absolute.stop, outcome.stop) = (cut_short.unwrap_or(absolute.stop), cut_short.unwrap_or(outcome.stop));
+    let share = absolute.share_searched.min(outcome.share_searched);
+    (absolute.share_searched, outcome.share_searched) = (share, share);
     // Where nothing beats a constant, the reading is not worth changing.
     let is_better = best_evidence(&outcome) > best_evidence(&absolute).max(outcome.null_log_evidence);
     Ok(if is_better { (other, outcome) } else { (selected, absolute) })

@@ -81,7 +81,9 @@ fn better(earlier: Outcome, later: Outcome) -> Outcome {
     // The same law is priced a little differently among fewer columns.
     const SLACK: f64 = 2.0;
     let is_lost = earlier.laws[0].log_evidence > later.laws[0].log_evidence + SLACK;
-    if is_lost { Outcome { stop: later.stop, ..earlier } } else { later }
+    // The earlier search was at least a glance.
+    let (stop, share_searched) = (later.stop, later.share_searched.max(GLANCE));
+    Outcome { stop, share_searched, ..if is_lost { earlier } else { later } }
 }
 
 fn used<'a>(law: &'a Found, columns: &'a [&Column]) -> impl Iterator<Item = &'a &'a Column> {

@@ -7,13 +7,14 @@ use super::predict;
 use crate::data::Table;
 use crate::error::{Error, Result};
 use crate::formula::{Expr, Program};
+use crate::kernels::vectorized;
 use crate::read::{ReadOptions, Values};
 use crate::result::FitResult;
 
 /// Enough values of a column to settle how it is read.
 const SKETCH_ROWS: usize = 16;
 /// Rows whose values are still in cache when they are checked.
-const TASK: usize = 8192;
+const TASK: usize = 16_384;
 
 /// Fills `out` with the values that [`predict`] gives for a table of these columns, each a header, a unit (empty
 /// leaves it to the header) and its numbers. Only NaN is a gap. Returns what had to be guessed about the columns.
@@ -69,7 +70,10 @@ pub fn predict_into(
     out.par_chunks_mut(TASK).enumerate().for_each(|(task, out)| {
         let slices: Vec<&[f64]> = slices.iter().map(|values| &values[task * TASK..]).collect();
         program.evaluate_into(&slices, &[], vec![&mut *out]);
-        out.iter_mut().for_each(|value| *value = if value.is_finite() { *value } else { f64::NAN });
+        vectorized(
+            #[inline(always)]
+            || out.iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN),
+        );
     });
     Ok(notes)
 }

@@ -57,7 +57,7 @@ pub(crate) fn search_monomials(sample: &Sample, exponents: Option<&[Rational]>) 
         )));
     }
     let null_log_evidence = log_likelihood(&vec![Rational::ZERO; sample.inputs.len()]);
-    Ok(Outcome { laws, null_log_evidence, stop: Stop::Enumerated(tried) })
+    Ok(Outcome { laws, null_log_evidence, stop: Stop::Enumerated(tried), share_searched: 1.0 })
 }
 
 fn fitted(sample: &Sample, logs: &[Vec<f64>], exponents: &[Rational], log_evidence: f64) -> Found {

@@ -85,7 +85,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn run(mut self) -> (Board, Stop) {
+    /// Returns the laws, why the search stopped, and how far it had come.
+    pub fn run(mut self) -> (Board, Stop, f64) {
         // Even a search that is cut short at once has an answer.
         let deadline = self.deadline.take();
         self.round(tasks::power_laws());
@@ -95,7 +96,7 @@ impl<'a> Search<'a> {
             self.control.set_progress((self.work / budget) as f32);
             if let Some(stop) = self.interruption() {
                 break stop;
-            } else if self.is_settled() {
+            } else if self.work - self.improved_at >= self.patience() {
                 break Stop::Settled;
             } else if self.work >= budget {
                 break Stop::EffortSpent;
@@ -116,7 +117,9 @@ impl<'a> Search<'a> {
                 break;
             }
         }
-        (self.board, stop)
+        let whole = budget / self.settings.share;
+        let share = if stop.is_cut_short() { self.work / (self.improved_at + self.patience()).min(whole) } else { 1.0 };
+        (self.board, stop, share.min(1.0))
     }
 
     fn budget(&self) -> f64 {
@@ -210,12 +213,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Whether the best law has stood for as long as a better one would have taken to find. That is
+    /// The work for which the best law must stand: as long as a better one would have taken to find. That is
     /// longer for a long law, which has more rivals, and for a large scatter, which could hide more.
-    fn is_settled(&self) -> bool {
-        self.board.best().is_some_and(|best| {
-            self.work - self.improved_at >= self.settings.effort * patience(best, self.measurements)
-        })
+    fn patience(&self) -> f64 {
+        self.board.best().map_or(f64::INFINITY, |best| self.settings.effort * patience(best, self.measurements))
     }
 }
 
