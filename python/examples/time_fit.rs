@@ -4,6 +4,10 @@ use std::time::Instant;
 
 use similitude::{Control, FitOptions, ReadOptions, fit, read_table};
 
+/// As in the package.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     for path in std::io::stdin().lines() {
         let start = Instant::now();

@@ -16,6 +16,10 @@ use options::Options;
 use outcome::{Fit, Study, Text};
 use work::{Watched, detached, watched};
 
+/// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 pyo3::create_exception!(similitude, Error, PyValueError, "A request that cannot be met. The message names the cure.");
 
 fn refused(error: similitude::Error) -> PyErr {

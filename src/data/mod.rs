@@ -13,3 +13,6 @@ pub(crate) use names::free_name;
 pub(crate) use sample::{Sample, evenly_spread};
 pub use table::Table;
 pub(crate) use table::{Labels, LeftOut, Lines, Role};
+
+/// Below this many rows, waking other threads costs more than a pass over the columns.
+pub(crate) const PARALLEL_ROWS: usize = 50_000;

@@ -4,10 +4,7 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
-use super::Column;
-
-/// Below this many rows, starting threads costs more than sorting.
-const PARALLEL_ROWS: usize = 50_000;
+use super::{Column, PARALLEL_ROWS};
 
 /// What a search works on: a target and its inputs, in the table's row order, with no gaps.
 #[derive(Debug, Clone, PartialEq)]

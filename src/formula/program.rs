@@ -81,12 +81,16 @@ impl Program {
         // A vector that straddles two cache lines takes twice as long.
         let skipped = memory.as_ptr().addr().wrapping_neg() / size_of::<f64>() % WIDEST_LANES;
         let registers = &mut memory[skipped..];
-        for start in (0..rows).step_by(BLOCK) {
+        let is_written_in_place = needed > 0 && matches!(self.steps[needed - 1], Step::Chain(..));
+        'blocks: for start in (0..rows).step_by(BLOCK) {
             let length = width.min(rows - start);
             let block = Block { program: self, columns, first_row: first_row + start, width };
             for index in 0..needed {
                 let (earlier, rest) = registers.split_at_mut(index * width);
-                if self.varies[index] {
+                if let (true, [only]) = (is_written_in_place && index + 1 == needed, &mut *outputs) {
+                    block.execute(&self.steps[index], parameters, earlier, &mut only[start..start + length]);
+                    continue 'blocks;
+                } else if self.varies[index] {
                     block.execute(&self.steps[index], parameters, earlier, &mut rest[..length]);
                 } else if start == 0 {
                     block.execute(&self.steps[index], parameters, earlier, &mut rest[..1]);
@@ -129,8 +133,9 @@ impl<'a> Block<'a> {
             Step::Parameter(index) => out.fill(parameters[index]),
             Step::Literal { bits } => out.fill(f64::from_bits(bits)),
             Step::Chain(first, ref links) => {
-                let links: SmallVec<[_; 8]> = links.iter().map(|&(operation, next)| (operation, of(next))).collect();
-                kernels::chain(of(first), &links, out);
+                let mut operands = SmallVec::<[_; 8]>::new();
+                links.iter().for_each(|&(operation, next)| operands.push((operation, of(next))));
+                kernels::chain(of(first), &operands, out);
             }
             Step::Power(a, b) if !self.program.varies[b] && of(b)[0].fract().abs() > 0.0 => {
                 unary(out, of(a), |a| if a < 0.0 { f64::NAN } else { 1.0 });

@@ -1,6 +1,11 @@
 //! A whole sum or product in one pass, so that no partial result leaves the registers.
 
-use super::vectorized;
+use std::ops::{Add, Div, Mul, Sub};
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+/// Enough to hide the choice of the operation, and few enough for the registers of the narrowest kind.
+const VECTORS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Operation {
@@ -10,45 +15,60 @@ pub(crate) enum Operation {
     Divide,
 }
 
-/// `out = first`, combined with each link's values in turn.
-pub(crate) fn chain(first: &[f64], links: &[(Operation, &[f64])], out: &mut [f64]) {
-    vectorized(
-        #[inline(always)]
-        || {
-            let done = in_chunks::<32>(first, links, out, 0);
-            let done = in_chunks::<4>(first, links, out, done);
-            in_chunks::<1>(first, links, out, done);
-        },
-    );
+impl Operation {
+    #[inline(always)]
+    fn apply<T: Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Div<Output = T>>(self, a: T, b: T) -> T {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+        }
+    }
 }
 
-/// Takes `N` rows at a time from `row` on, and returns the first row that is left.
+/// `out = first`, combined with each link's values in turn.
+pub(crate) fn chain(first: &[f64], links: &[(Operation, &[f64])], out: &mut [f64]) {
+    let done = dispatch!(Level::new(), simd => whole_vectors(simd, first, links, out));
+    for row in done..out.len() {
+        out[row] = links.iter().fold(first[row], |total, (operation, values)| operation.apply(total, values[row]));
+    }
+}
+
+/// Returns the first row that is left.
 #[inline(always)]
-fn in_chunks<const N: usize>(first: &[f64], links: &[(Operation, &[f64])], out: &mut [f64], mut row: usize) -> usize {
-    while row + N <= out.len() {
-        let mut totals = [0.0; N];
-        totals.copy_from_slice(&first[row..row + N]);
+fn whole_vectors<S: Simd>(simd: S, first: &[f64], links: &[(Operation, &[f64])], out: &mut [f64]) -> usize {
+    let (width, mut row) = (S::f64s::LEN, 0);
+    while row + VECTORS * width <= out.len() {
+        let mut totals = load(simd, &first[row..]);
         for (operation, values) in links {
-            let pairs = totals.iter_mut().zip(&values[row..row + N]);
-            match operation {
-                Operation::Add => pairs.for_each(|(total, value)| *total += value),
-                Operation::Subtract => pairs.for_each(|(total, value)| *total -= value),
-                Operation::Multiply => pairs.for_each(|(total, value)| *total *= value),
-                Operation::Divide => pairs.for_each(|(total, value)| *total /= value),
+            for (total, value) in totals.iter_mut().zip(load(simd, &values[row..])) {
+                *total = operation.apply(*total, value);
             }
         }
-        out[row..row + N].copy_from_slice(&totals);
-        row += N;
+        for total in totals {
+            total.store_slice(&mut out[row..row + width]);
+            row += width;
+        }
     }
     row
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &[f64]) -> [S::f64s; VECTORS] {
+    let (width, mut vectors) = (S::f64s::LEN, [S::f64s::splat(simd, 0.0); VECTORS]);
+    for (vector, values) in vectors.iter_mut().zip(values[..VECTORS * width].chunks_exact(width)) {
+        *vector = S::f64s::from_slice(simd, values);
+    }
+    vectors
 }
 
 #[cfg(test)]
 mod tests {
     use rand::RngExt;
 
-    use super::Operation::*;
-    use super::*;
+    use super::Operation::{Add, Divide, Multiply, Subtract};
+    use super::chain;
     use crate::run::random;
 
     #[test]

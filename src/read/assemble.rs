@@ -1,8 +1,10 @@
 //! From tallied columns to a table: which columns are numeric, in what unit, and why the others are not.
 
+use rayon::prelude::*;
+
 use super::tally::Tally;
 use super::{Attempt, Context, Decimal, roles};
-use crate::data::{Column, LeftOut, Table};
+use crate::data::{Column, LeftOut, PARALLEL_ROWS, Table};
 use crate::units::{Dimension, Unit};
 
 /// Why a column is left out.
@@ -52,15 +54,15 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
     }
     roles::assign(&mut table, &candidates);
     let all_capitals = table.columns.iter().all(|column| !column.header.contains(char::is_lowercase));
-    for (index, column) in table.columns.iter_mut().enumerate() {
+    let overflowing = match table.rows() < PARALLEL_ROWS {
+        true => table.columns.iter_mut().position(overflows_in_si),
+        false => table.columns.par_iter_mut().position_first(overflows_in_si),
+    };
+    if let Some(index) = overflowing {
+        return Err(format!("column `{}` is too large to hold in SI units", table.columns[index].name));
+    }
+    for (index, column) in table.columns.iter().enumerate() {
         let unit = &column.unit;
-        let convert = |value: &mut f64| {
-            *value = unit.to_si(*value);
-            value.is_infinite()
-        };
-        if column.values.iter_mut().map(convert).fold(false, |any, overflows| any | overflows) {
-            return Err(format!("column `{}` is too large to hold in SI units", column.name));
-        }
         let (read_as, if_it_is, spelling) = match unit.text.as_str() {
             "g" if super::quantity::named_by(&candidates[index].label) == Some("m/s^2") => {
                 ("grams", "an acceleration", "g0")
@@ -78,6 +80,15 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
     }
     table.defined = context.defined.clone();
     Ok(table)
+}
+
+/// Converts the values to SI.
+fn overflows_in_si(Column { unit, values, .. }: &mut Column) -> bool {
+    let convert = |value: &mut f64| {
+        *value = unit.to_si(*value);
+        value.is_infinite()
+    };
+    values.iter_mut().map(convert).fold(false, |any, overflows| any | overflows)
 }
 
 fn usable_unit(tally: &Tally) -> Result<Unit, Unusable> {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::data::{Column, Sample, evenly_spread};
+use crate::data::{Column, PARALLEL_ROWS, Sample, evenly_spread};
 use crate::error::{Error, Result};
 use crate::evidence::{ErrorBars, Measurements};
 use crate::groups::{Lattice, MOST_VARIABLES};
@@ -60,7 +60,6 @@ impl<'a> Problem<'a> {
 
     /// At most `count` rows, spread evenly over the range of the target.
     pub fn measurements(&self, count: usize) -> Measurements {
-        const PARALLEL_ROWS: usize = 50_000;
         let picked = evenly_spread(&self.order, count);
         let scaled = |variable: usize, values: &[f64]| {
             let (mut values, shrink) = (Rows::padded(values, &picked), 1.0 / self.scale(variable));

@@ -70,9 +70,14 @@ pub fn predict_into(
     out.par_chunks_mut(TASK).enumerate().for_each(|(task, out)| {
         let slices: Vec<&[f64]> = slices.iter().map(|values| &values[task * TASK..]).collect();
         program.evaluate_into(&slices, &[], vec![&mut *out]);
+        // Looking is faster than writing every value again.
         vectorized(
             #[inline(always)]
-            || out.iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN),
+            || {
+                if out.iter().fold(false, |any, value| any | value.is_infinite()) {
+                    out.iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
+                }
+            },
         );
     });
     Ok(notes)
