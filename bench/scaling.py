@@ -70,7 +70,10 @@ def main(folder: str, exe: str = "target/release/similitude") -> None:
     for name, (suffix, arguments) in jobs.items():
         times = [run(exe, *arguments(write(folder, gravity, rows, suffix)))[0] for rows in (30, 10_000, 100_000)]
         print(f"{name}, on 30, 10,000 and 100,000 rows: " + ", ".join(f"{1e3 * t:.0f} ms" for t in times))
-    print(f"study: {1e3 * run(exe, 'study')[0]:.0f} ms")
+    own_law = "--law", "T = 2*pi*sqrt(L/g)", "--input", "L = 20..200 cm", "--input", "g = 1.6..9.8 m/s^2", "--noise"
+    studies = [(), (*own_law, "5%"), (*own_law, ",".join(f"{level}%" for level in range(1, 11)))]
+    times = [run(exe, "study", *arguments)[0] for arguments in studies]
+    print("study, built in and of 2,000 and 20,000 trials: " + ", ".join(f"{1e3 * t:.0f} ms" for t in times))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 //! What the search finds in simulated tables, and what must not change its answer.
 
+use std::time::Duration;
+
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -145,4 +147,18 @@ fn no_law_is_listed_twice() {
     for (k, curve) in curves.iter().enumerate() {
         assert!(curves[..k].iter().all(|other| curve.iter().zip(other).any(|(a, b)| (a / b - 1.0).abs() > 1e-3)));
     }
+}
+
+#[test]
+fn a_search_that_is_cut_short_at_once_does_not_call_a_near_power_law_the_law() {
+    let inputs = [("a", "m", 1.0, 3.0), ("b", "m", 1.0, 3.0), ("t", "s", 1.0, 9.0)];
+    let columns = simulate(&inputs, "m/s", 30, 0.03, |x| (x[0] + x[1]) / x[2]);
+    let hasty = fitted_with(&columns, FitOptions { time_limit: Some(Duration::ZERO), ..FitOptions::default() });
+    assert_eq!(hasty.best().formula, "k1*sqrt(a*b)/t");
+    assert!(hasty.verdict != Verdict::Law, "{hasty}");
+    assert!(hasty.share_searched.is_some_and(|share| share < 0.02));
+    assert_eq!(FitResult::from_json(&hasty.to_json()).unwrap(), hasty);
+
+    let whole = fitted(&columns);
+    assert_eq!((whole.best().formula.as_str(), whole.share_searched), ("(a + b)/t", None));
 }

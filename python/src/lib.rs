@@ -54,7 +54,7 @@ impl Table {
             Cells::Text(cells) => Ok((header, unit, Values::Text(cells))),
         };
         let columns = columns.into_iter().map(copied).collect::<PyResult<Vec<_>>>()?;
-        py.detach(|| similitude::Table::from_values(columns, &options.reading()?)).map(Self).map_err(refused)
+        detached(py, || similitude::Table::from_values(columns, &options.reading()?)).map(Self)
     }
 
     fn inspect(&self) -> Text {
@@ -69,7 +69,7 @@ impl Table {
 
     fn fit(&self, options: Options, watch: &Bound<PyAny>) -> PyResult<Watched<Fit>> {
         let options = options.fit()?;
-        watched(watch, |control| similitude::fit(&self.0, &options, control).map(Fit))
+        watched(watch, options.threads, |control| similitude::fit(&self.0, &options, control).map(Fit))
     }
 
     fn merge(&self, py: Python, options: Options, results: Vec<PyRef<Fit>>) -> PyResult<Fit> {
@@ -85,7 +85,7 @@ impl Table {
         watch: &Bound<PyAny>,
     ) -> PyResult<Watched<Text>> {
         let options = CheckOptions { fit: options.fit()?, noise: noise.map(str::parse).transpose().map_err(refused)? };
-        watched(watch, |control| {
+        watched(watch, options.fit.threads, |control| {
             similitude::check(&self.0, formula, &options, control).map(|check| (check.to_string(), check.to_json()))
         })
     }
@@ -94,7 +94,7 @@ impl Table {
 #[pyfunction]
 fn study(options: options::StudyOptions, watch: &Bound<PyAny>) -> PyResult<Watched<Study>> {
     let options = options.converted()?;
-    watched(watch, |control| similitude::study(&options, control).map(Study))
+    watched(watch, options.threads, |control| similitude::study(&options, control).map(Study))
 }
 
 #[pyfunction]

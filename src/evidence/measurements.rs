@@ -121,7 +121,7 @@ impl Measurements {
         self.bars.target.is_some()
     }
 
-    pub(super) fn has_uncertain_inputs(&self) -> bool {
+    pub fn has_uncertain_inputs(&self) -> bool {
         !self.bars.nudged.is_empty()
     }
 

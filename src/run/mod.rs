@@ -54,7 +54,9 @@ pub(crate) fn random(seed: u64, task: u64) -> Random {
 
 /// Runs `job` with rayon limited to `threads` threads, or on all cores.
 pub(crate) fn with_threads<T: Send>(threads: Option<usize>, job: impl FnOnce() -> T + Send) -> Result<T> {
-    let Some(threads) = threads else { return Ok(job()) };
+    let is_at_hand =
+        |&threads: &usize| rayon::current_thread_index().is_some() && rayon::current_num_threads() == threads;
+    let Some(threads) = threads.filter(|threads| !is_at_hand(threads)) else { return Ok(job()) };
     if !(1..=MOST_THREADS).contains(&threads) {
         return Err(Error::new(format!("the number of threads must be from 1 to {MOST_THREADS}")));
     }

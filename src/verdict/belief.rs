@@ -33,10 +33,10 @@ const UNSEEN_PER_PURE_CONSTANT: f64 = 1.5;
 const UNSEEN_PER_HIDDEN_CONSTANT: f64 = 0.55;
 const UNSEEN_PER_UNUSED_COLUMN: f64 = 1.2;
 /// What it adds that the search was cut short, and then each e-fold by which it fell short of an early share of
-/// its work. They are from a logistic regression on 1,260 such searches.
-const UNSEEN_IF_CUT_SHORT: f64 = 0.95;
-const UNSEEN_PER_LOG_SHORTFALL: f64 = 1.2;
-const EARLY_SHARE: f64 = 0.07;
+/// its work. They are from a logistic regression on 1,381 such searches.
+const UNSEEN_IF_CUT_SHORT: f64 = 1.4;
+const UNSEEN_PER_LOG_SHORTFALL: f64 = 0.9;
+const EARLY_SHARE: f64 = 0.03;
 /// More unused columns than this say that the table is merely wide.
 const MOST_UNUSED: usize = 4;
 /// For a law that meets every row to the last digit.
@@ -145,7 +145,8 @@ pub(crate) fn belief(sample: &Sample, outcome: &Outcome) -> Result<Belief> {
     let best = &outcome.laws[0];
     let leftover = leftover(sample, best)?;
     let has_structure = leftover.correlation >= CLEAR_STRUCTURE;
-    let unseen = (unseen_log_odds(sample, best, &leftover) + haste(outcome)).exp() + if has_structure { 1.0 } else { 0.0 };
+    let unseen =
+        (unseen_log_odds(sample, best, &leftover) + haste(outcome)).exp() + if has_structure { 1.0 } else { 0.0 };
     let weights: Vec<f64> =
         outcome.laws.iter().map(|law| (law.log_evidence - best.log_evidence).min(0.0).exp()).collect();
     let seen: f64 = weights.iter().sum();

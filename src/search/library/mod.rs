@@ -224,11 +224,10 @@ impl Library {
 
 /// Whether the form gives, up to a monomial, what it gives for a power of the same argument.
 fn is_redundant(form: &Form, argument: &Entry) -> bool {
-    let power = argument.monomial.primitive().1;
     argument.pieces.is_empty()
         && match form.shape {
-            Shape::Sum => power < 0,
-            Shape::Call(Function::Log) => power != ONE,
+            Shape::Sum => argument.monomial.powers().next().is_some_and(|(_, first)| first < 0),
+            Shape::Call(Function::Log) => argument.monomial.primitive().1 != ONE,
             _ => false,
         }
 }

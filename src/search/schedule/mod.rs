@@ -27,7 +27,13 @@ use view::{MOST_SPOILED, View};
 /// The default effort: about this many nanoseconds of one core.
 const WORK: f64 = 3.7e9;
 /// `(work done, factors)`: the library grows as the search goes on.
-const LIBRARIES: [(f64, usize); 5] = [(0.0, 3_000), (1.5e7, 24_000), (2e8, 100_000), (1.5e9, 250_000), (8e9, 800_000)];
+const LIBRARIES: [(f64, usize); 6] =
+    [(0.0, 400), (0.0, 3_000), (1.5e7, 24_000), (2e8, 100_000), (1.5e9, 250_000), (8e9, 800_000)];
+/// The sizes from which a library is also tried on outlines: first on offsets, then on functions.
+const FOR_OFFSETS: usize = 24_000;
+const FOR_WRAPPERS: usize = 100_000;
+/// The most factors that are scanned again under a new lens.
+const RESCANNED: usize = 24_000;
 /// At the end, rounds that only try to shorten the best law.
 const LAST_ROUNDS: usize = 4;
 /// Laws edited in one round.
@@ -117,8 +123,9 @@ impl<'a> Search<'a> {
                 break;
             }
         }
-        let whole = budget / self.settings.share;
-        let share = if stop.is_cut_short() { self.work / (self.improved_at + self.patience()).min(whole) } else { 1.0 };
+        // Assessing the laws that were met looks for no others.
+        let (searched, needed) = (self.work - self.board_work, self.improved_at + self.patience());
+        let share = if stop.is_cut_short() { searched / needed.min(budget / self.settings.share) } else { 1.0 };
         (self.board, stop, share.min(1.0))
     }
 
@@ -164,14 +171,14 @@ impl<'a> Search<'a> {
     fn fresh_tasks(&self) -> Vec<Task> {
         let mut tasks = tasks::from_scratch(self.library_size());
         let (size, lens, space) = (self.library_size(), self.view.lens(), &self.prior.space);
-        if self.libraries_built > 1 {
+        if size >= FOR_OFFSETS {
             tasks.extend(tasks::from_outlines(offsets(self.prior, &lens), size / 2, space));
             let power_law = self.pool.by_evidence().into_iter().find(|member| member.scored.law.factors.is_empty());
             let plain = power_law.map(|member| member.scored.law.clone()).filter(|law| !law.monomial.is_empty());
             let level = Term::constant(lens.target[lens.rows.count / 2] + f64::EPSILON);
             tasks.extend(plain.into_iter().chain([level]).flat_map(|law| tasks::on_top_of(law, size)));
         }
-        if self.libraries_built > 2 {
+        if size >= FOR_WRAPPERS {
             tasks.extend(tasks::from_outlines(wrappers(self.prior, &lens), size / 6, space));
         }
         tasks
@@ -188,7 +195,7 @@ impl<'a> Search<'a> {
         self.board.forget_scores();
         let mut tasks: Vec<Task> = self.pool.restart(KEPT_DEPTH).into_iter().map(Task::fit).collect();
         tasks.extend(tasks::power_laws());
-        tasks.extend(tasks::from_scratch(self.library_size().min(LIBRARIES[1].1)));
+        tasks.extend(tasks::from_scratch(self.library_size().min(RESCANNED)));
         Some(tasks)
     }
 

@@ -104,19 +104,21 @@ pub(crate) fn power_laws() -> Vec<Task> {
 /// Looks at the target afresh, through a library of `size` factors.
 pub(super) fn from_scratch(size: usize) -> Vec<Task> {
     let (law, root) = (blank(), size.isqrt());
-    let mut actions = vec![Action::Exponent(4)];
-    for coherent in [true, false] {
-        actions.push(Action::BesideCheap(Reach { factors: root / 12, fits: root / 16, coherent }));
-        actions.push(Action::Pairs(Keep::None, Reach { factors: 20 * root, fits: root / 8, coherent }));
-        actions.push(Action::Factors(Keep::None, Reach { factors: usize::MAX, fits: root / 4, coherent }));
-        let breadth = |power: i16| Breadth {
-            power,
-            coherent,
-            terms: 8 * root,
-            width: root / 12 / power.unsigned_abs() as usize + 2,
-        };
-        actions.extend(SUM_POWERS.map(|power| Action::Sums(Keep::None, breadth(power))));
-    }
+    let sums = |power: i16, coherent| {
+        let width = root / 12 / power.unsigned_abs() as usize + 2;
+        Action::Sums(Keep::None, Breadth { power, coherent, terms: 8 * root, width })
+    };
+    // The likeliest stages go first, since a time limit may end the round.
+    let charts = [true, false];
+    let mut actions = Vec::from(
+        charts.map(|coherent| Action::Factors(Keep::None, Reach { factors: usize::MAX, fits: root / 4, coherent })),
+    );
+    actions.extend(
+        charts.map(|coherent| Action::Pairs(Keep::None, Reach { factors: 20 * root, fits: root / 8, coherent })),
+    );
+    actions.push(Action::Exponent(4));
+    actions.extend(charts.map(|coherent| Action::BesideCheap(Reach { factors: root / 12, fits: root / 16, coherent })));
+    actions.extend(SUM_POWERS.into_iter().flat_map(|power| charts.map(|coherent| sums(power, coherent))));
     actions.into_iter().map(|action| Task::new(&law, 0, [action])).collect()
 }
 
