@@ -22,7 +22,8 @@
 //! ```
 //!
 //! [`check`] tests a formula of your own, [`groups`] lists the dimensionless groups, and [`Report`] draws a result.
-//! The command is behind the default feature `cli`.
+//! The command is behind the default feature `cli`. It sets `mimalloc` as its global allocator, which makes a search
+//! about a tenth faster; a program of your own can do the same.
 
 // Each module uses only those above it.
 mod error;
