@@ -162,3 +162,14 @@ fn a_search_that_is_cut_short_at_once_does_not_call_a_near_power_law_the_law() {
     let whole = fitted(&columns);
     assert_eq!((whole.best().formula.as_str(), whole.share_searched), ("(a + b)/t", None));
 }
+
+#[test]
+fn the_constants_are_those_of_the_exact_least_squares_fit() {
+    let columns = simulate(&[("x", "1", 1.0, 900.0)], "1", 30, 0.03, |x| 0.37 * x[0].powf(0.437));
+    let [x, y] = [0, 1].map(|k| columns[k].2.iter().map(|value| value.ln()).collect::<Vec<f64>>());
+    let mean = x.iter().sum::<f64>() / 30.0;
+    let along = |values: &[f64]| values.iter().zip(&x).map(|(value, x)| value * (x - mean)).sum::<f64>();
+    let result = fitted(&columns);
+    assert_eq!(result.best().formula, "k1*x**k2");
+    assert!((result.best().constants[1].value - along(&y) / along(&x)).abs() < 1e-7);
+}

@@ -47,14 +47,14 @@ pub(crate) struct Assessed {
 
 impl Measurements {
     /// Fits the noise model and the constants in turn, until neither moves.
-    fn settle(&self, fit: &mut Fit, mut wary: bool) -> Option<Account> {
+    fn settle(&self, fit: &mut Fit, mut wary: bool, nats: f64) -> Option<Account> {
         const ROUNDS: usize = 5;
         const SETTLED_NATS: f64 = 0.1;
         fit.tape.forward(None);
         fit.tape.output().iter().all(|f| f.is_finite()).then_some(())?;
         let mut account = self.account(&fit.law(), fit.tape.output(), fit.constants(), wary);
         for _ in 0..ROUNDS {
-            fit.descend(&self.lens(&account.growth, &account.weights), STEPS, NATS).then_some(())?;
+            fit.descend(&self.lens(&account.growth, &account.weights), STEPS, nats).then_some(())?;
             let next = self.account(&fit.law(), fit.tape.output(), fit.constants(), false);
             let is_plain = !account.has_tails && !next.has_tails && next.growth.knee == account.growth.knee;
             let has_stalled = !wary && next.log_likelihood < account.log_likelihood + SETTLED_NATS;
@@ -68,8 +68,20 @@ impl Measurements {
 
     /// Fits an arranged law on all rows. A constant snaps only if that gains `margin(term)` nats.
     pub fn assess(&self, law: Term, structure: f32, space: &Space, margin: impl Fn(usize) -> f64) -> Option<Assessed> {
+        self.assess_within(NATS, law, structure, space, margin)
+    }
+
+    /// Its fits stop when a step promises less than `nats`.
+    pub(super) fn assess_within(
+        &self,
+        nats: f64,
+        law: Term,
+        structure: f32,
+        space: &Space,
+        margin: impl Fn(usize) -> f64,
+    ) -> Option<Assessed> {
         let finish = |fit: &mut Fit, wary: bool| -> Option<(Assessed, Posterior)> {
-            let account = self.settle(fit, wary)?;
+            let account = self.settle(fit, wary, nats)?;
             let lens = self.lens(&account.growth, &account.weights);
             let scatter = account.variance.sqrt();
             let weighted = self.residuals(&account.growth, &account.weights, fit.tape.output());

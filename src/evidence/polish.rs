@@ -68,10 +68,13 @@ impl Measurements {
         sum.iter().map(|entry| entry / total).collect()
     }
 
-    /// As [`assess`](Self::assess), with the covariance that is to be reported.
+    /// As [`assess`](Self::assess), converged, and with the covariance that is to be reported.
     pub fn polish(&self, law: &Assessed, space: &Space, margin: impl Fn(usize) -> f64) -> Option<Assessed> {
         const FEW_ROWS: usize = 100;
-        let polished = self.assess(law.law.clone(), law.structure, space, margin)?;
+        /// So fine that the constants no longer depend on the path of the search, which a change of units can alter.
+        const NATS_PER_ROW: f64 = 1e-11;
+        let nats = NATS_PER_ROW * self.rows.count as f64;
+        let polished = self.assess_within(nats, law.law.clone(), law.structure, space, margin)?;
         if self.rows.count > FEW_ROWS || self.has_error_bars() || self.has_uncertain_inputs() {
             return Some(polished);
         }

@@ -69,6 +69,7 @@ pub(super) fn assemble(mut table: Table, tallies: Vec<Tally>, semicolons: bool, 
             }
             "ms^-1" => ("inverse milliseconds", "a speed", "m/s"),
             "M" if all_capitals => ("moles per litre", "a length", "m"),
+            "G" if all_capitals => ("gauss", "a mass", "g"),
             "S" if all_capitals => ("siemens", "a time", "s"),
             _ => continue,
         };

@@ -146,6 +146,7 @@ pub(super) fn unit_of(label: &str, text: &str, context: &Context) -> Result<Unit
         ("mS", Some("s")) => "ms",
         ("uS" | "µS", Some("s")) => "µs",
         ("M", Some("m")) => "m",
+        ("G", Some("kg")) => "g",
         ("°" | "deg" | "degree" | "degrees" | "Deg", _) if quantity::suggested_by(label).next() == Some("K") => {
             return Err(Fault::Ambiguous(format!("`{text}` is an angle: write `°C` or `°F` for a temperature")));
         }

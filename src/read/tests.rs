@@ -126,7 +126,7 @@ fn workbooks_give_the_same_table() {
 #[test]
 fn headers_give_their_units() {
     let cases = "v [m/s] = m/s; k (W/(m K)) = W/(m K); v / m s^-1 = m s^-1; v/(m/s) = m/s; 1/T [1/K] = 1/K; T (C) = degC; \
-        Q (C) = C; Time (S) = s; Force (N) (avg) = N; [S] (mM) = mM; speed_m_s = m/s; rho_kg_m3 = kg/m3; v_m_per_s = m/s; \
+        Q (C) = C; Time (S) = s; MASS (G) = g; Force (N) (avg) = N; [S] (mM) = mM; speed_m_s = m/s; rho_kg_m3 = kg/m3; v_m_per_s = m/s; \
         torque_N_m = N m; temp_C = degC; T_in_degC = degC; mass_g = g; time_min = min; Absorbance (AU) = a.u.; \
         log L [L_sun] = 1; Speed (in km/h) = km/h; \
         p [in Hg] = in Hg; D (m) ×10^-3 = (m) ×10^-3; L / cm ± 0.1 = cm; L (±0.1 cm) = cm; L (cm, ±0.1) = cm; \
