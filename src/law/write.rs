@@ -28,7 +28,7 @@ pub(crate) fn write(law: &Term, space: &Space, names: &[String]) -> (Expr, Vec<W
     (formula, writer.constants)
 }
 
-/// Writes `v/(1 + v/u)` as `u·v/(u + v)`, and then any such sum above the bar likewise.
+/// Writes `v/(1 + v/u)` as `u·v/(u + v)`, and then any such sum above the bar likewise; and `a·(1 + b/a)` as `a + b`.
 fn clear_fractions(term: &mut Term) {
     let divisor = |sum: &Factor| {
         let [first, second] = &sum.terms[..] else { return None };
@@ -38,10 +38,11 @@ fn clear_fractions(term: &mut Term) {
         let is_ratio = exponents == [-ONE] || exponents == [-ONE, ONE];
         (is_plain && is_ratio && sum.power.abs() == ONE).then(|| second.monomial.zip(&Monomial::EMPTY, Exponent::min))
     };
-    if term.factors.iter().any(|sum| sum.power < 0 && divisor(sum).is_some()) {
-        for place in 0..term.factors.len() {
-            divisor(&term.factors[place]).and_then(|divisor| term.rebase(place, 0, &divisor));
-        }
+    let has_denominator = term.factors.iter().any(|sum| sum.power < 0 && divisor(sum).is_some());
+    for place in 0..term.factors.len() {
+        let cancels = |divisor: &Monomial| divisor.powers().all(|(variable, _)| term.monomial[variable] == ONE);
+        let divisor = divisor(&term.factors[place]).filter(|divisor| has_denominator || cancels(divisor));
+        divisor.and_then(|divisor| term.rebase(place, 0, &divisor));
     }
 }
 
