@@ -1,4 +1,4 @@
-"""Times `similitude inspect` beside pandas.read_csv, or with --limits reads huge files under a 2 GB cap on memory."""
+"""Times `inspect` beside pandas.read_csv, or with --limits reads huge files under a 2 GB cap on memory."""
 
 import argparse
 import resource
@@ -13,9 +13,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import similitude
+from python_overhead import seconds
+
 MEMORY_CAP = 2 << 30
 COLUMNS = 10
 BLOCK_ROWS = 10_000
+REPEATS = 10
 
 
 def write_table(path: Path, cells: int, number_format: str) -> None:
@@ -32,21 +36,19 @@ def write_archive(path: Path, part: str, chunks: Iterable[bytes]) -> None:
             file.writelines(chunks)
 
 
-def best_time(run: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        run()
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(3))
-
-
 def compare_speed(exe: str, path: Path) -> None:
     for number_format in ["%.3f", "%.6e", "%.17g"]:
         write_table(path, 5_000_000, number_format)
-        ours = best_time(lambda: subprocess.run([exe, "inspect", path], check=True, capture_output=True))
-        theirs = best_time(lambda: pd.read_csv(path))
-        print(f"5 million cells as {number_format}: {ours:.2f} s, pandas {theirs:.2f} s, ratio {ours / theirs:.2f}")
+        readers = (
+            lambda: pd.read_csv(path),
+            lambda: similitude.inspect(path),
+            lambda: subprocess.run([exe, "inspect", path], check=True, capture_output=True),
+        )
+        theirs, call, process = np.min([[seconds(reader) for reader in readers] for _ in range(REPEATS)], axis=0)
+        print(
+            f"5 million cells as {number_format}: pandas {theirs:.3f} s; from Python {call / theirs:.2f} times that, "
+            f"and the whole command {process / theirs:.2f}"
+        )
 
 
 def show_limits(exe: str, path: Path) -> None:

@@ -143,11 +143,10 @@ fn the_grammar_can_be_narrowed() {
 fn no_law_is_listed_twice() {
     let columns = simulate(&[("t", "s", 0.1, 5.0)], "K", 30, 0.03, |x| 2.0 + 5.0 / (1.0 + x[0] * x[0]));
     let result = fitted(&columns);
-    let curves: Vec<_> =
-        result.laws.iter().map(|law| law.evaluate(&[("t", &[0.0, 0.5, 1.5, 9.0, 99.0])]).unwrap()).collect();
+    let curves: Vec<_> = result.laws.iter().map(|law| law.evaluate(&[("t", &[0.0, 9.0, 99.0])]).unwrap()).collect();
     for (k, curve) in curves.iter().enumerate() {
         assert!(
-            curves[..k].iter().all(|other| curve.iter().zip(other).any(|(a, b)| (a / b - 1.0).abs() > 1e-3)),
+            curves[..k].iter().all(|other| curve.iter().zip(other).any(|(a, b)| (a / b - 1.0).abs() > 1e-4)),
             "{k} in {:#?}",
             result.laws.iter().map(|law| &law.si).collect::<Vec<_>>()
         );

@@ -12,10 +12,10 @@ use crate::error::{Error, Result};
 use crate::kernels::{self, Operation, WIDEST_LANES};
 use crate::units::{Rational, to_float};
 
-/// Rows that one step handles at a time: 2 kB, so that a law's steps fit in the first-level cache.
-const BLOCK: usize = 256;
+/// Rows that one step handles at a time: 4 kB, so that a law's steps fit in the first-level cache.
+const BLOCK: usize = 512;
 /// Rows that repay handing a task to another thread.
-const TASK: usize = 64 * BLOCK;
+const TASK: usize = 32 * BLOCK;
 /// Above this, repeated multiplication loses more digits than `powf`.
 const LARGEST_MULTIPLIED_POWER: u64 = 64;
 
@@ -228,18 +228,21 @@ impl Compiler<'_> {
         })
     }
 
-    /// Multiplies and divides in the written order, as the printed formula would.
+    /// Multiplies and divides in the written order, so that it overflows no sooner than the printed formula.
     fn product(&mut self, factors: &[Expr]) -> Result<usize> {
-        let link = |factor: &Expr| match factor {
-            Expr::Power(base, exponent)
-                if let Some(power) = exponent.exact()
-                    && *power.numer() < 0 =>
-            {
-                Ok((Operation::Divide, self.exact_power(base, -power)?))
+        let mut links = Vec::with_capacity(factors.len());
+        for factor in factors {
+            let exact =
+                if let Expr::Power(base, power) = factor { power.exact().map(|power| (base, power)) } else { None };
+            match exact {
+                Some((base, power)) if power < 0.into() => {
+                    links.push((Operation::Divide, self.exact_power(base, -power)?))
+                }
+                // One more link is cheaper than a pass of its own.
+                Some((base, power)) if power == 2.into() => links.extend([(Operation::Multiply, self.expr(base)?); 2]),
+                _ => links.push((Operation::Multiply, self.expr(factor)?)),
             }
-            _ => Ok((Operation::Multiply, self.expr(factor)?)),
-        };
-        let links = factors.iter().map(link).collect::<Result<_>>()?;
+        }
         Ok(self.chain(1.0, links))
     }
 

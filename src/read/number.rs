@@ -94,8 +94,11 @@ pub(super) fn leading_plain(text: &[u8], cursor: &mut usize, comma_is_mark: bool
     let (mut at, mut mantissa) = (start, 0);
     let whole = take_digits(text, &mut at, &mut mantissa);
     let mark = text.get(at).copied().filter(|&mark| mark == b'.' || (mark == b',' && comma_is_mark));
-    at += usize::from(mark.is_some());
-    let decimals = if mark.is_some() { take_decimals(text, &mut at, &mut mantissa) } else { 0 };
+    let mut decimals = 0;
+    if mark.is_some() {
+        at += 1;
+        decimals = take_decimals(text, &mut at, &mut mantissa);
+    }
     if whole + decimals == 0 || (mark == Some(b',') && decimals == 0) {
         return None;
     }
