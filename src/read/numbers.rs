@@ -87,8 +87,8 @@ impl Numbers {
         self.marks[marks as usize].get_or_insert((line, value));
         let (row, is_doubtful) =
             (self.values.len(), matches!(marks, Marks::PointOrThousands | Marks::CommaOrThousands));
-        // Testing the place first keeps the branch predictable.
-        if place == -3 || is_doubtful {
+        // A branch on the cell itself would be mispredicted where a column holds both `0.123` and `1.234`.
+        if self.has(Marks::PointOrThousands) || self.has(Marks::CommaOrThousands) {
             if self.doubtful.len() <= row / 64 {
                 self.doubtful.resize(row / 64 + 1, 0);
             }
