@@ -125,6 +125,11 @@ impl Measurements {
         !self.bars.nudged.is_empty()
     }
 
+    /// Whether error bars, on the target or on an input, set the rows' weights.
+    pub fn is_weighted(&self) -> bool {
+        self.has_error_bars() || self.has_uncertain_inputs()
+    }
+
     /// The spread to assume before any law is known: relative, unless the target passes through zero.
     pub fn first_growth(&self) -> Growth {
         let target = &self.rows.target;
@@ -161,7 +166,7 @@ impl Measurements {
     fn by_error_bars(&self, law: &Term, predicted: &[f64]) -> Option<(Growth, Vec<f64>)> {
         let mut variances: Vec<f64> = match &self.bars.target {
             Some(bars) => bars.iter().map(|bar| bar * bar).collect(),
-            None if self.bars.nudged.is_empty() => return None,
+            None if !self.has_uncertain_inputs() => return None,
             None => {
                 let (growth, residuals) = self.best_growth(predicted);
                 let typical =

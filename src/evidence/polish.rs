@@ -75,7 +75,7 @@ impl Measurements {
         const NATS_PER_ROW: f64 = 1e-11;
         let nats = NATS_PER_ROW * self.rows.count as f64;
         let polished = self.assess_within(nats, law.law.clone(), law.structure, space, margin)?;
-        if self.rows.count > FEW_ROWS || self.has_error_bars() || self.has_uncertain_inputs() {
+        if self.rows.count > FEW_ROWS || self.is_weighted() {
             return Some(polished);
         }
         let mut fit = Fit::resume(&polished.law, &self.rows, space);

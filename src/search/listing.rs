@@ -122,9 +122,8 @@ fn found(law: &Assessed, all: &Measurements, problem: &Problem) -> Found {
     let mut outliers: Vec<usize> = (0..count).filter(is_outlier).map(|row| problem.order[row]).collect();
     outliers.sort_unstable();
     // What is reported is the scatter itself, without the error bars' weights.
-    let is_weighted = all.has_error_bars() || all.has_uncertain_inputs();
     let (growth, residuals) =
-        if is_weighted { all.best_growth(&predicted) } else { (account.growth, account.residuals.clone()) };
+        if all.is_weighted() { all.best_growth(&predicted) } else { (account.growth, account.residuals.clone()) };
     let kept = || (0..count).filter(|row| !is_outlier(row));
     let degrees_of_freedom = (kept().count() as f64 - law.constants as f64).max(1.0);
     let scatter = (kept().map(|row| residuals[row].powi(2)).sum::<f64>() / degrees_of_freedom).sqrt().max(growth.floor);
